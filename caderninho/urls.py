@@ -1,0 +1,13 @@
+from django.contrib import admin
+from django.urls import include, path
+
+urlpatterns = [
+    path("", include("household.urls")),
+    path("", include("finance.urls")),
+    path("", include("planning.urls")),
+    path("", include("sync.urls")),
+    path("", include("mcp_bridge.urls")),
+    path("", include("caderninho.first_run.urls")),
+    path("api/", include("caderninho.api.urls")),
+    path("admin/", admin.site.urls),
+]

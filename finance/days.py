@@ -1,0 +1,39 @@
+"""Financial days, which are São Paulo's."""
+
+from calendar import monthrange
+from datetime import date, datetime, time
+from zoneinfo import ZoneInfo
+
+SAO_PAULO = ZoneInfo("America/Sao_Paulo")
+
+
+def today() -> date:
+    return datetime.now(SAO_PAULO).date()
+
+
+def day_of(stamp: str) -> date:
+    """A bare date, a time with no zone and midnight UTC all name their written day; other instants are converted."""
+    moment = datetime.fromisoformat(stamp)
+    if moment.tzinfo is None or (moment.time() == time.min and not moment.utcoffset()):
+        return moment.date()
+    return moment.astimezone(SAO_PAULO).date()
+
+
+def month_number(day: date) -> int:
+    """Months as consecutive integers, so that they can be subtracted."""
+    return day.year * 12 + day.month - 1
+
+
+def day_in_month(month: int, day: int) -> date:
+    """That day of a `month_number`, or its last day if the month is shorter."""
+    year, index = divmod(month, 12)
+    return date(year, index + 1, min(day, monthrange(year, index + 1)[1]))
+
+
+def add_months(day: date, months: int) -> date:
+    return day_in_month(month_number(day) + months, day.day)
+
+
+def month_label(month: int) -> str:
+    """A `month_number` as YYYY-MM."""
+    return f"{month // 12:04d}-{month % 12 + 1:02d}"

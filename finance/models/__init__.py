@@ -1,0 +1,21 @@
+"""What the banks said. Only an import writes Pluggy's rows."""
+
+from finance.models.accounts import Account, AccountType, Origin
+from finance.models.connections import Connection, ImportStatus, Ownership
+from finance.models.products import Bill, Investment, Loan
+from finance.models.transactions import DirtyMark, SeenPage, Transaction
+
+__all__ = [
+    "Account",
+    "AccountType",
+    "Bill",
+    "Connection",
+    "DirtyMark",
+    "ImportStatus",
+    "Investment",
+    "Loan",
+    "Origin",
+    "Ownership",
+    "SeenPage",
+    "Transaction",
+]

@@ -1,0 +1,76 @@
+"""Bills, investments and loans. What is owed is positive here."""
+
+from django.db import models
+
+from finance.minor_field import MinorField
+from finance.models.accounts import Account
+from finance.models.connections import Connection
+from household.fields import KeyField
+
+
+class Bill(models.Model):
+    id = KeyField(primary_key=True)
+    account = models.ForeignKey(Account, models.PROTECT, related_name="bills", verbose_name="cartão")
+    due_date = models.DateField("vencimento")
+    closing_date = models.DateField("fechamento", null=True)
+    currency = models.CharField("moeda", max_length=10)
+    total_minor = MinorField("total", null=True)
+    minimum_minor = MinorField("pagamento mínimo", null=True)
+    charges = models.JSONField("encargos", default=list)  # of contracts.BillCharge
+    payments = models.JSONField("pagamentos", default=list)  # of contracts.BillPayment
+
+    class Meta:
+        db_table = "bills"
+        ordering = ["due_date", "id"]
+        verbose_name = "fatura"
+
+    def __str__(self) -> str:
+        return f"{self.due_date:%d/%m/%Y}"
+
+
+class Investment(models.Model):
+    id = KeyField(primary_key=True)
+    connection = models.ForeignKey(Connection, models.PROTECT, related_name="investments", verbose_name="conexão")
+    name = models.TextField("nome")
+    type = models.TextField("tipo", blank=True)
+    subtype = models.TextField("subtipo", blank=True)
+    status = models.TextField("situação", blank=True)
+    currency = models.CharField("moeda", max_length=10)
+    gross_minor = MinorField("valor bruto", null=True)
+    net_minor = MinorField("valor líquido", null=True)
+    invested_minor = MinorField("valor aplicado", null=True)
+    profit_minor = MinorField("rendimento", null=True)
+    withdrawable_minor = MinorField("resgatável", null=True)
+    due_date = models.DateField("vencimento", null=True)
+    details = models.JSONField(default=dict)  # a contracts.InvestmentDetails
+    observed_at = models.DateTimeField("lido em")
+
+    class Meta:
+        db_table = "investments"
+        ordering = ["name", "id"]
+        verbose_name = "investimento"
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Loan(models.Model):
+    id = KeyField(primary_key=True)
+    connection = models.ForeignKey(Connection, models.PROTECT, related_name="loans", verbose_name="conexão")
+    name = models.TextField("nome")
+    currency = models.CharField("moeda", max_length=10)
+    contract_minor = MinorField("valor contratado", null=True)
+    outstanding_minor = MinorField("saldo devedor", null=True)
+    contract_date = models.DateField("contratado em", null=True)
+    first_due_date = models.DateField("primeira parcela", null=True)
+    last_due_date = models.DateField("última parcela", null=True)
+    details = models.JSONField(default=dict)  # a contracts.LoanDetails
+    observed_at = models.DateTimeField("lido em")
+
+    class Meta:
+        db_table = "loans"
+        ordering = ["name", "id"]
+        verbose_name = "empréstimo"
+
+    def __str__(self) -> str:
+        return self.name

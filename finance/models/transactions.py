@@ -1,0 +1,64 @@
+from django.db import models
+
+from finance.minor_field import MinorField
+from finance.models.accounts import Account
+from finance.models.connections import Connection
+from household.fields import KeyField
+
+
+class Transaction(models.Model):
+    """A source row. Its origin is its account's, unless `origin` says that it was added by file or by hand."""
+
+    id = KeyField(primary_key=True)
+    account = models.ForeignKey(Account, models.PROTECT, db_index=False, related_name="rows", verbose_name="conta")
+    origin = models.CharField("origem", max_length=10)
+    date = models.DateField("data")
+    amount_minor = MinorField("valor", null=True)  # from the holder's side; null is unknown
+    currency = models.CharField("moeda", max_length=10)
+    direction = models.CharField("direção", max_length=6)
+    status = models.CharField("situação", max_length=7)
+    description = models.TextField("descrição")
+    category = models.TextField("categoria na origem", null=True)  # noqa: DJ001
+    identification = models.JSONField("identificação", null=True)  # a contracts.Identification
+
+    # The unsigned amount, in the account's currency where the bank gave it. Rows are matched within one magnitude.
+    magnitude = MinorField()
+    digest = models.BigIntegerField()  # of the fields above, so that an identical row is not written again
+    first_seen_at = models.DateTimeField("vista pela primeira vez em")
+    missing_since = models.DateTimeField("ausente desde", null=True)
+
+    class Meta:
+        db_table = "transactions"
+        verbose_name = "lançamento de origem"
+        verbose_name_plural = "lançamentos de origem"
+        indexes = [
+            models.Index(fields=["date", "account"], name="transaction_by_date"),
+            models.Index(
+                fields=["account", "date", "status", "direction", "currency", "amount_minor"], name="transaction_totals"
+            ),
+            models.Index(fields=["magnitude"], name="transaction_by_magnitude"),
+        ]
+
+    def __str__(self) -> str:
+        return self.id
+
+
+class DirtyMark(models.Model):
+    """Some row of this magnitude was added, changed or withdrawn, and the household view has not caught up."""
+
+    magnitude = MinorField(primary_key=True)
+
+    class Meta:
+        db_table = "dirty_marks"
+
+
+class SeenPage(models.Model):
+    """The ids on one page of a run, kept until its account has been read, to learn which rows went missing."""
+
+    connection = models.ForeignKey(Connection, models.CASCADE)
+    cursor = models.TextField()
+    oldest_day = models.DateField(null=True)
+    ids = models.JSONField()
+
+    class Meta:
+        db_table = "seen_pages"

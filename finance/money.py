@@ -1,0 +1,84 @@
+"""Money as an integer count of minor units. No float ever holds an amount."""
+
+import re
+from decimal import ROUND_HALF_EVEN, Context, Decimal
+from typing import Annotated
+
+from iso4217 import Currency as IsoCurrency
+from pydantic import AfterValidator, BeforeValidator, PlainSerializer, WithJsonSchema
+
+MOST_DIGITS = 30
+DECIMALS = {currency.code: currency.exponent for currency in IsoCurrency if currency.exponent is not None}
+SYMBOLS = {"BRL": "R$", "USD": "US$", "EUR": "€", "GBP": "£"}
+
+# The default context rounds at 28 digits.
+_EXACT = Context(prec=3 * MOST_DIGITS, rounding=ROUND_HALF_EVEN)
+_NOISE = Decimal("0.000001")
+_BRAZILIAN = re.compile(r"([-+]?)([1-9][0-9]{0,2}(?:\.[0-9]{3})+|[0-9]+)(?:,([0-9]+))?")
+
+
+def rounded_minor(amount: Decimal | None, currency: str) -> int | None:
+    """Half-even, for balances and bills, which really do arrive with four decimals. None if it cannot be held."""
+    decimals = DECIMALS.get(currency)
+    if amount is None or decimals is None or amount.adjusted() + decimals >= MOST_DIGITS:
+        return None
+    return int(_EXACT.to_integral_value(amount.scaleb(decimals, _EXACT)))
+
+
+def exact_minor(amount: Decimal | None, currency: str) -> int | None:
+    """None for an amount finer than its currency allows. Float noise is not precision."""
+    minor = rounded_minor(amount, currency)
+    if amount is None or minor is None:
+        return None
+    return minor if _EXACT.subtract(amount, major(minor, currency)).copy_abs() < _NOISE else None
+
+
+def major(minor: int, currency: str) -> Decimal:
+    return Decimal(minor).scaleb(-DECIMALS[currency], _EXACT)
+
+
+def spread(total: int, parts: int) -> list[int]:
+    """Even parts that add up to the total; the first ones take the odd minor units."""
+    each, odd = divmod(abs(total), parts)
+    sign = -1 if total < 0 else 1
+    return [sign * (each + (index < odd)) for index in range(parts)]
+
+
+def format_number(minor: int, currency: str = "BRL") -> str:
+    """123456 -> '1.234,56', as a person would type it."""
+    return f"{major(minor, currency):,f}".translate(str.maketrans(",.", ".,"))
+
+
+def format_money(minor: int, currency: str = "BRL") -> str:
+    """-123456 -> '−R$ 1.234,56'."""
+    sign = "−" if minor < 0 else ""
+    return f"{sign}{SYMBOLS.get(currency, currency)}\N{NO-BREAK SPACE}{format_number(abs(minor), currency)}"
+
+
+def parse_money(typed: str, currency: str = "BRL") -> int:
+    """'R$ 1.234,56' -> 123456. Anything that could be read two ways is a ValueError, worded for the person."""
+    cleaned = "".join(typed.replace(SYMBOLS.get(currency, currency), "").replace("−", "-").split())
+    if not (match := _BRAZILIAN.fullmatch(cleaned)):
+        raise ValueError("Escreva o valor como 1.234,56, com vírgula antes dos centavos.")
+    sign, units, fraction = match.groups("")
+    if len(fraction) > DECIMALS[currency]:
+        raise ValueError(f"Use no máximo {DECIMALS[currency]} casas decimais.")
+    return _minor_units(sign.strip("+") + units.replace(".", "") + fraction.ljust(DECIMALS[currency], "0"))
+
+
+def _minor_units(value: object) -> int:
+    if isinstance(value, bool | float) or not re.fullmatch(rf"-?[0-9]{{1,{MOST_DIGITS}}}", str(value)):
+        raise ValueError(f'Informe centavos inteiros, com até {MOST_DIGITS} dígitos: "1250" são R$ 12,50.')
+    return int(str(value))
+
+
+def _known_currency(code: str) -> str:
+    if code.upper() not in DECIMALS:
+        raise ValueError("Informe um código de moeda ISO 4217, como BRL.")
+    return code.upper()
+
+
+# An int in Python and a string in JSON. A total may be longer than any amount that can be given.
+Minor = Annotated[int, PlainSerializer(str, when_used="json"), WithJsonSchema({"type": "string"})]
+GivenMinor = Annotated[Minor, BeforeValidator(_minor_units)]
+Currency = Annotated[str, AfterValidator(_known_currency)]

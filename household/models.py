@@ -1,0 +1,69 @@
+"""Who lives here, and the Pluggy applications that they read their banks through."""
+
+from django.db import models
+
+from household.operations.models import AuditEntry, Receipt, Revised, Revision
+
+__all__ = ["DEFAULT_PROFILE", "SELF", "AuditEntry", "Business", "Person", "PluggyProfile", "Receipt", "Revision"]
+
+SELF = "self"
+DEFAULT_PROFILE = "default"
+
+
+class Person(Revised):
+    """Owns accounts and filters reports. Not a login."""
+
+    id = models.SlugField(primary_key=True, max_length=60)
+    name = models.CharField("nome", max_length=120)
+    cpf = models.CharField("CPF", max_length=14, blank=True)
+
+    class Meta:
+        db_table = "people"
+        ordering = ["name", "id"]
+        verbose_name = "pessoa"
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Business(Revised):
+    person = models.ForeignKey(Person, models.CASCADE, related_name="businesses", verbose_name="pessoa")
+    cnpj = models.CharField("CNPJ", max_length=18, unique=True)
+    name = models.CharField("nome", max_length=120, blank=True)
+
+    class Meta:
+        db_table = "businesses"
+        ordering = ["id"]
+        verbose_name = "empresa"
+
+    def __str__(self) -> str:
+        return self.name or self.cnpj
+
+
+class PluggyProfile(Revised):
+    """One Pluggy application. Its client id never changes, because Pluggy's ids belong to it."""
+
+    UNAUDITED = ("encrypted_secret",)
+
+    id = models.SlugField(primary_key=True, max_length=60)
+    name = models.CharField("nome", max_length=120)
+    person = models.ForeignKey(Person, models.PROTECT, related_name="profiles", verbose_name="titular")
+    client_id = models.CharField("Client ID", max_length=100, blank=True)
+    encrypted_secret = models.TextField(blank=True, editable=False)
+    paused = models.BooleanField("pausado", default=False)
+
+    class Meta:
+        db_table = "pluggy_profiles"
+        ordering = ["name", "id"]
+        verbose_name = "perfil Pluggy"
+        verbose_name_plural = "perfis Pluggy"
+        constraints = [
+            models.UniqueConstraint(fields=["client_id"], condition=~models.Q(client_id=""), name="one_profile_per_app")
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def local_id(self, pluggy_id: str) -> str:
+        """The default profile keeps Pluggy's ids; the others are namespaced, so that they never collide."""
+        return pluggy_id if self.id == DEFAULT_PROFILE else f"pluggy:{self.id}:{pluggy_id}"

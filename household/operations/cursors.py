@@ -1,0 +1,54 @@
+"""Keyset cursors: a position in a list, valid only for the same query over the same data."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated, Self
+
+from django.core import signing
+from pydantic import Field
+
+from household.operations.refusals import Refusal
+from household.operations.schemas import Input
+
+_SALT = "cursor"
+
+
+class Paged(Input):
+    limit: Annotated[int, Field(ge=1, le=200)] = 50
+    cursor: Annotated[str, Field(max_length=2000)] | None = None
+    """The previous page's next_cursor."""
+
+
+@dataclass(frozen=True, slots=True)
+class Pager:
+    query: str
+    state: str
+    cursor: str | None
+
+    @classmethod
+    def of(cls, query: Paged, state: object = None) -> Self:
+        """`state` is anything whose repr changes when the selected data does."""
+        filters = query.model_dump_json(exclude={"limit", "cursor"})
+        return cls(_digest(type(query).__name__ + filters), _digest(repr(state)), query.cursor)
+
+    def position(self) -> list[str] | None:
+        """The sort key of the last row that the caller has, or None on the first page."""
+        if not self.cursor:
+            return None
+        try:
+            query, state, *position = signing.Signer(salt=_SALT).unsign_object(self.cursor)
+        except (signing.BadSignature, UnicodeError):
+            raise Refusal.of_field("cursor", "Cursor inválido. Use o next_cursor da página anterior.") from None
+        if query != self.query:
+            raise Refusal.of_field("cursor", "Este cursor é de outra consulta. Repita os filtros da primeira página.")
+        if state != self.state:
+            raise Refusal("RESTART_REQUIRED", "Os dados mudaram durante a leitura. Recomece sem o cursor.")
+        return list(position)
+
+    def after(self, position: Sequence[object]) -> str:
+        return signing.Signer(salt=_SALT).sign_object([self.query, self.state, *map(str, position)])
+
+
+def _digest(text: str) -> str:
+    return hashlib.blake2b(text.encode(), digest_size=6).hexdigest()

@@ -1,0 +1,163 @@
+"""The registry. It authorises, validates, replays, audits and commits, so that no operation has to."""
+
+import inspect
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, Generic, TypedDict, TypeVar, Unpack, get_type_hints
+
+from django.db import transaction
+from pydantic import ValidationError
+
+from household.operations.callers import Caller, Door, Scope
+from household.operations.changes import Change, Write
+from household.operations.models import AuditEntry
+from household.operations.receipts import Claim
+from household.operations.refusals import Refusal
+from household.operations.schemas import Input, Output, Rehearsable
+from household.operations.transactions import snapshot, write_lock
+
+Out = TypeVar("Out", bound=Output)
+
+OPERATIONS: dict[str, "Operation[Any]"] = {}
+
+
+class Doors(TypedDict, total=False):
+    """Pages, the admin and commands may call any operation. The token doors are opened one by one."""
+
+    mcp: bool
+    rest: str  # method and path under /api/v1/, such as "PATCH accounts/{id}"
+    name: str  # where it is not the function's
+
+
+@dataclass(frozen=True, kw_only=True)
+class Operation(ABC, Generic[Out]):
+    name: str
+    description: str
+    input: type[Input]
+    output: type[Out]
+    scope: Scope
+    mcp: bool = False
+    rest: str = ""
+
+    def __post_init__(self) -> None:
+        if self.name in OPERATIONS or (self.scope is Scope.MANAGE and (self.mcp or self.rest)):
+            raise TypeError(f"operation {self.name} is defined twice, or opens management to tokens")
+        OPERATIONS[self.name] = self
+
+    def __call__(self, caller: Caller, data: Mapping[str, Any] | Input | None = None, *, key: str | None = None) -> Out:
+        """Runs it for that caller, or raises a Refusal. `key` is a write's idempotency key."""
+        try:
+            if not self.allows(caller):
+                raise Refusal("FORBIDDEN", "Este acesso não permite esta operação. Peça a um administrador.")
+            return self._run(caller, self._validated({} if data is None else data), key)
+        except Refusal as refusal:
+            if refusal.code == "FORBIDDEN":
+                self._audit(caller, refusal=refusal.code)
+            raise
+
+    def allows(self, caller: Caller) -> bool:
+        door_is_open = {Door.MCP: self.mcp, Door.REST: bool(self.rest)}.get(caller.door, True)
+        return door_is_open and caller.may(self.scope)
+
+    @abstractmethod
+    def _run(self, caller: Caller, data: Input, key: str | None) -> Out: ...
+
+    def _validated(self, data: Mapping[str, Any] | Input) -> Input:
+        try:
+            return self.input.model_validate(data)
+        except ValidationError as error:
+            raise Refusal.of_validation(error) from None
+
+    def _audit(self, caller: Caller, **outcome: str | list[Change]) -> None:
+        AuditEntry.objects.create(
+            user=caller.user, door=caller.door, grant=caller.grant, agent=caller.agent, operation=self.name, **outcome
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOperation(Operation[Out]):
+    function: Callable[[Caller, Any], Out]
+
+    def _run(self, caller: Caller, data: Input, key: str | None) -> Out:
+        with snapshot():
+            return self.function(caller, data)
+
+
+@dataclass(frozen=True, kw_only=True)
+class WriteOperation(Operation[Out]):
+    function: Callable[[Write, Any], Out]
+    prepare: Callable[[Any], object] | None = None
+    settle: Callable[[Write], None] | None = None
+    destructive: bool = True
+    reaches_outside: bool = False
+
+    def _run(self, caller: Caller, data: Input, key: str | None) -> Out:
+        rehearsal = isinstance(data, Rehearsable) and data.dry_run
+        claim = Claim.of(caller.user, self.name, key, data) if key and caller.user and not rehearsal else None
+        # Looking before the prepare step spares a repeat its HTTP; the look under the lock is the one that decides.
+        if self.prepare and (replayed := self._replay(claim)):
+            return replayed
+        prepared = self.prepare(data) if self.prepare else data
+        with write_lock() as revision:
+            if replayed := self._replay(claim):
+                transaction.set_rollback(True)
+                return replayed
+            write = Write(caller, revision)
+            result = self.function(write, prepared)
+            if rehearsal:
+                transaction.set_rollback(True)
+                return result
+            if self.settle:
+                self.settle(write)
+            self._audit(caller, changes=write.changes)
+            if claim:
+                claim.keep(result)
+        for follow_up in write.follow_ups:
+            follow_up()
+        return result
+
+    def _replay(self, claim: Claim | None) -> Out | None:
+        first = claim.first_result() if claim else None
+        return self.output.model_validate_json(first) if first else None
+
+
+def reads(
+    scope: Scope = Scope.READ, **doors: Unpack[Doors]
+) -> Callable[[Callable[[Caller, Any], Out]], ReadOperation[Out]]:
+    """Registers `function(caller, input) -> output`, to run in a snapshot. Its docstring describes the tool."""
+
+    def register(function: Callable[[Caller, Any], Out]) -> ReadOperation[Out]:
+        return ReadOperation(function=function, scope=scope, **_declared(function, function, doors))
+
+    return register
+
+
+class WriteOptions(Doors, total=False):
+    prepare: Callable[[Any], object]  # turns the input into the function's argument, outside any transaction
+    settle: Callable[[Write], None]  # brings what is derived up to date, in the write's transaction
+    destructive: bool  # False if it only ever adds
+    reaches_outside: bool
+
+
+def writes(
+    scope: Scope = Scope.WRITE, **options: Unpack[WriteOptions]
+) -> Callable[[Callable[[Write, Any], Out]], WriteOperation[Out]]:
+    """Registers `function(write, input) -> output`, to run under the write lock."""
+
+    def register(function: Callable[[Write, Any], Out]) -> WriteOperation[Out]:
+        takes_input = options.get("prepare", function)
+        return WriteOperation(function=function, scope=scope, **_declared(function, takes_input, options))
+
+    return register
+
+
+def _declared(function: Callable[..., object], takes_input: Callable[..., object], options: Doors) -> dict[str, Any]:
+    last_parameter = list(inspect.signature(takes_input).parameters)[-1]
+    return {
+        "name": function.__name__,
+        "description": " ".join((function.__doc__ or "").split()),
+        "input": get_type_hints(takes_input)[last_parameter],
+        "output": get_type_hints(function)["return"],
+        **options,
+    }

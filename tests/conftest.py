@@ -1,0 +1,39 @@
+import pytest
+from django.contrib.auth.models import User
+from hypothesis import HealthCheck, settings
+
+from household.operations.callers import Caller, Door, Scope
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def administrator(db):
+    return User.objects.create_superuser("admin")
+
+
+@pytest.fixture
+def collaborator(db):
+    return User.objects.create_user("colega")
+
+
+@pytest.fixture
+def caller(administrator):
+    """An administrator on a page."""
+    return Caller(administrator, Door.PAGE)
+
+
+@pytest.fixture
+def assistant(administrator):
+    """A read-write token on MCP."""
+    return Caller(administrator, Door.MCP, frozenset({Scope.READ, Scope.WRITE}), grant="1", agent="Claude")
+
+
+@pytest.fixture
+def browser_session(client, administrator):
+    """Django's test client, logged in as an administrator."""
+    client.force_login(administrator)
+    return client
