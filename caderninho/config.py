@@ -21,6 +21,10 @@ class Config(BaseSettings):
     pluggy_client_secret: str = ""
     pluggy_api_url: str = "https://api.pluggy.ai"
     sentry_dsn: str = ""
+    clef_enabled: bool = False
+    cloudflare_account_id: str = ""
+    cloudflare_api_token: str = ""
+    cloudflare_api_url: str = "https://api.cloudflare.com/client/v4"
 
 
 def stored_key(path: Path) -> str:

@@ -27,6 +27,12 @@ PLUGGY_CLIENT_SECRET = _config.pluggy_client_secret
 SECRET_KEY = _config.caderninho_secret_key or stored_key(DATA_DIR / "secret.key")
 ENCRYPTION_KEY = _config.caderninho_encryption_key or stored_key(DATA_DIR / "encryption.key")
 
+CLEF_ENABLED = _config.clef_enabled
+CLOUDFLARE_ACCOUNT_ID = _config.cloudflare_account_id
+CLOUDFLARE_API_TOKEN = _config.cloudflare_api_token
+CLOUDFLARE_API_URL = _config.cloudflare_api_url
+CORS_ALLOWED_ORIGINS: list[str] = []
+
 ALLOWED_HOSTS = ["127.0.0.1", "localhost"]
 ROOT_URLCONF = "caderninho.urls"
 
@@ -110,6 +116,9 @@ TIME_ZONE = "America/Sao_Paulo"
 
 LOGIN_URL = "/entrar/"
 LOGIN_REDIRECT_URL = "/"
+LOGOUT_REDIRECT_URL = LOGIN_URL
+CSRF_COOKIE_HTTPONLY = True
+AUTH_PASSWORD_VALIDATORS = [{"NAME": "household.passwords.LengthValidator"}]
 SESSION_COOKIE_AGE = 8 * 60 * 60
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.Argon2PasswordHasher"]
 
