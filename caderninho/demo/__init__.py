@@ -1,0 +1,1 @@
+"""A fictional household, behind a Pluggy simulator of our own."""
