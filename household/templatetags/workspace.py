@@ -1,0 +1,109 @@
+"""Dates, counts and small components. Every template has these."""
+
+from datetime import date, datetime, timedelta
+from functools import cache
+from uuid import uuid4
+
+from django import template
+from django.utils import timezone
+from django.utils.dates import MONTHS, WEEKDAYS
+from django.utils.html import format_html
+from django.utils.safestring import SafeString, mark_safe
+from lucide.templatetags.lucide import lucide
+
+from household.documents import punctuated
+
+register = template.Library()
+register.filter("document", punctuated)
+
+NONE = "—"
+_NEAR_DAYS = {-1: "Ontem", 0: "Hoje", 1: "Amanhã"}
+_SPANS = [
+    (timedelta(days=365), "ano", "anos"),
+    (timedelta(days=30), "mês", "meses"),
+    (timedelta(days=1), "dia", "dias"),
+    (timedelta(hours=1), "h", "h"),
+    (timedelta(minutes=1), "min", "min"),
+]
+
+
+def _local_day(value: date) -> date:
+    return timezone.localdate(value) if isinstance(value, datetime) else value
+
+
+@register.filter
+def day(value: date | None) -> str:
+    """31/01/2027."""
+    return f"{_local_day(value):%d/%m/%Y}" if value else NONE
+
+
+@register.filter
+def day_name(value: date) -> str:
+    """A heading for a day's rows: 'Ontem', or 'Sexta-feira, 29 de janeiro', with the year if it is another."""
+    value, today = _local_day(value), timezone.localdate()
+    year = "" if value.year == today.year else f" de {value.year}"
+    weekday, month = str(WEEKDAYS[value.weekday()]).capitalize(), str(MONTHS[value.month]).lower()
+    return _NEAR_DAYS.get((value - today).days, f"{weekday}, {value.day} de {month}{year}")
+
+
+@register.filter
+def month_name(value: date | str) -> str:
+    """A day or 'YYYY-MM' as 'janeiro de 2027'."""
+    year, month = map(int, str(value).split("-")[:2])
+    return f"{str(MONTHS[month]).lower()} de {year}"
+
+
+@register.filter
+def moment(value: datetime | None) -> str:
+    """31/01/2027 às 14:05."""
+    return f"{timezone.localtime(value):%d/%m/%Y às %H:%M}" if value else NONE
+
+
+@register.filter
+def age(value: datetime | None) -> str:
+    """'há 3 h', 'em 2 dias', 'agora' or 'nunca'."""
+    if not value:
+        return "nunca"
+    elapsed = timezone.now() - value
+    for span, one, many in _SPANS:
+        if whole := abs(elapsed) // span:
+            return f"{'há' if elapsed > timedelta() else 'em'} {whole} {one if whole == 1 else many}"
+    return "agora"
+
+
+@register.filter
+def number(value: int) -> str:
+    """12.345."""
+    return f"{value:,}".replace(",", ".")
+
+
+@register.filter
+def counted(value: int, nouns: str) -> str:
+    """`3|counted:"conta"` is '3 contas'; an irregular plural follows a comma: "conexão,conexões"."""
+    one, _, many = nouns.partition(",")
+    return f"{number(value)} {one if value == 1 else many or one + 's'}"
+
+
+@register.simple_tag
+def ago(value: datetime | None) -> str:
+    """An age, with the exact time on hover."""
+    if not value:
+        return age(value)
+    return format_html('<time datetime="{}" title="{}">{}</time>', value.isoformat(), moment(value), age(value))
+
+
+@register.simple_tag
+def icon(name: str) -> SafeString:
+    """A lucide icon, as large as the text around it and hidden from screen readers."""
+    return _drawn(name)
+
+
+@cache
+def _drawn(name: str) -> SafeString:
+    return mark_safe(" ".join(lucide(name, size=24, aria_hidden="true", **{"class": "icon"}).split()))
+
+
+@register.simple_tag
+def idempotency_field() -> SafeString:
+    """For a hand-written form, so that a double click or a resent page writes once."""
+    return format_html('<input type="hidden" name="idempotency_key" value="{}">', uuid4())
