@@ -1,21 +1,101 @@
 """The `caderninho` command: Django's manage.py, on a data folder that is made ready first."""
 
+import logging
 import os
 import sys
+import tempfile
+from argparse import ArgumentParser
 
 import django
-from django.core.management import execute_from_command_line
+from django.core.management import execute_from_command_line, get_commands, load_command_class
+
+from caderninho import address
+from caderninho.logs import is_ours
+from caderninho.startup_error import StartupError
+
+logger = logging.getLogger(__name__)
 
 # These work on the code or on the schema, so they must not migrate first.
-WITHOUT_DATA = {"help", "--help", "-h", "version", "--version", "check", "makemigrations", "migrate", "showmigrations"}
+WITHOUT_DATA = {"check", "makemigrations", "migrate", "showmigrations", "spectacular", "sqlmigrate"}
+BORROWED = {"changepassword": "Troca a senha de um login, para quem a esqueceu."}
 
 
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "caderninho.settings"
-    command = sys.argv[1] if len(sys.argv) > 1 else "help"
-    if command not in WITHOUT_DATA:
+    sys.argv[0] = "caderninho"
+    command, *arguments = sys.argv[1:] or ["help"]
+    try:
+        if command in {"version", "--version"}:
+            from importlib.metadata import version
+
+            print(version("caderninho"))
+        elif {"-h", "--help"} & {command, *arguments} or command == "help":
+            _help(command, arguments)
+        else:
+            _run(command, arguments)
+    except StartupError as error:
+        sys.exit(str(error))
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def _help(command: str, arguments: list[str]) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["CADERNINHO_DATA_DIR"] = folder  # asking for help installs nothing
         django.setup()
+        if command not in {"help", "-h", "--help"} or (command == "help" and arguments):
+            execute_from_command_line()
+            return
+        ours = {name: load_command_class(app, name).help for name, app in get_commands().items() if is_ours(app)}
+    print("Caderninho: as finanças da casa, no seu próprio computador.\n\nUso: caderninho COMANDO [opções]\n")
+    for name, summary in sorted((ours | BORROWED).items()):
+        print(f"  {name:<18}{summary}")
+    print("\nOpções de um comando: caderninho COMANDO --help\nTodos, com os do Django: caderninho help --commands")
+
+
+def _run(command: str, arguments: list[str]) -> None:
+    if command != "makemigrations":
+        os.umask(0o077)
+    if command == "serve":
+        _default_to_served_origin(arguments)
+    django.setup()
+    app = get_commands().get(command)
+    if app is None:
+        raise StartupError(f"Comando desconhecido: {command}. Veja a lista com `caderninho help`.")
+    if is_ours(app):
+        _run_ours(app, command)
+        return
+    if command not in WITHOUT_DATA:
         from caderninho.installation import prepare
 
         prepare()
     execute_from_command_line()
+
+
+def _default_to_served_origin(arguments: list[str]) -> None:
+    parser = ArgumentParser("caderninho serve", add_help=False)
+    address.add_arguments(parser)
+    options, _ = parser.parse_known_args(arguments)
+    if not os.environ.get("CADERNINHO_URL"):
+        os.environ["CADERNINHO_URL"] = address.origin_of(options.host, options.port)
+
+
+def _run_ours(app: str, name: str) -> None:
+    from caderninho.installation import prepare
+    from household.operations.refusals import Refusal
+
+    logging.captureWarnings(True)
+    try:
+        prepare()
+        command = load_command_class(app, name)
+        command.requires_system_checks = []  # they would import every view, and CI has run them
+        command.run_from_argv(sys.argv)
+    except StartupError:
+        raise
+    except Refusal as refusal:
+        sys.exit(refusal.message)
+    except Exception:
+        if "--traceback" in sys.argv:
+            raise
+        logger.exception("command.failed", extra={"command": name})
+        sys.exit("Erro inesperado. Para ver os detalhes, que podem citar dados seus, repita com --traceback.")

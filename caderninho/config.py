@@ -1,35 +1,155 @@
-"""The environment variables, validated once at start."""
+"""The environment variables, validated once at start. No error quotes a value: it may be a secret."""
 
+import re
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Annotated, Any, Literal, Self
 
+import dj_database_url
 from cryptography.fernet import Fernet
 from platformdirs import user_data_path
-from pydantic import Field
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    HttpUrl,
+    ValidationError,
+    model_validator,
+)
+
+from caderninho.address import DEFAULT_HOST, DEFAULT_PORT, LOOPBACK_HOSTS, origin_of
+from caderninho.startup_error import StartupError
 
 
-class Config(BaseSettings):
-    model_config = SettingsConfigDict(env_ignore_empty=True)
-
-    caderninho_data_dir: Path = Field(default_factory=lambda: user_data_path("caderninho"))
-    caderninho_url: str = "http://127.0.0.1:8000"
-    caderninho_secret_key: str = ""
-    caderninho_encryption_key: str = ""
-    database_url: str = ""
-    admin_password: str = ""
-    pluggy_client_id: str = ""
-    pluggy_client_secret: str = ""
-    pluggy_api_url: str = "https://api.pluggy.ai"
-    sentry_dsn: str = ""
-    clef_enabled: bool = False
-    cloudflare_account_id: str = ""
-    cloudflare_api_token: str = ""
-    cloudflare_api_url: str = "https://api.cloudflare.com/client/v4"
+def _plain_url(text: str) -> HttpUrl:
+    url = HttpUrl(text)
+    if url.username or url.password or url.query or url.fragment or "*" in text:
+        raise ValueError
+    return url
 
 
-def stored_key(path: Path) -> str:
-    """The key in that file, generated on first use."""
-    if not path.exists():
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        path.write_bytes(Fernet.generate_key())
-    return path.read_text()
+def _origin(text: str) -> str:
+    """As a browser writes it: lower case, with no default port and no closing slash."""
+    url = _plain_url(text)
+    if url.path != "/":
+        raise ValueError
+    return f"{url.scheme}://{url.host}" + ("" if url.port == {"http": 80, "https": 443}[url.scheme] else f":{url.port}")
+
+
+def _service_url(text: str) -> str:
+    url = _plain_url(text)
+    if url.scheme != "https" and url.host not in LOOPBACK_HOSTS:  # credentials travel there
+        raise ValueError
+    return str(url).rstrip("/")
+
+
+def _postgresql_url(text: str) -> str:
+    if not text.startswith(("postgres://", "postgresql://")) or not dj_database_url.parse(text)["NAME"]:
+        raise ValueError
+    return text
+
+
+def _sentry_dsn(text: str) -> str:
+    url = HttpUrl(text)
+    if not url.username or not re.fullmatch(r".*/\d+", url.path or ""):
+        raise ValueError
+    return text.strip()
+
+
+def _fernet_key(text: str) -> str:
+    Fernet(text)
+    return text
+
+
+def _folder(text: str) -> Path:
+    try:
+        return Path(text).expanduser().absolute()
+    except RuntimeError:  # "~name" of a user who does not exist
+        raise ValueError from None
+
+
+Origin = Annotated[str, AfterValidator(_origin)]
+ServiceUrl = Annotated[
+    str, AfterValidator(_service_url), Field(description="um endereço https (http, só em 127.0.0.1 ou localhost)")
+]
+Credential = Annotated[
+    str, BeforeValidator(str.strip), Field(pattern=r"^[!-~]{1,500}$", description="o valor exato, sem espaços")
+]
+Seconds = Annotated[float, Field(ge=0.1, le=3600, description="um número de segundos, de 0.1 a 3600")]
+
+
+class Config(BaseModel):
+    """Each description finishes the sentence "Use ..." in that variable's error."""
+
+    model_config = ConfigDict(alias_generator=str.upper, frozen=True)
+
+    caderninho_data_dir: Annotated[Path, BeforeValidator(_folder)] = Field(
+        default_factory=lambda: user_data_path("caderninho"), description="o caminho de uma pasta"
+    )
+    caderninho_url: Origin = Field(
+        origin_of(DEFAULT_HOST, DEFAULT_PORT), description="só a origem, sem caminho, como https://contas.example.com"
+    )
+    caderninho_cors_origins: Annotated[list[Origin], BeforeValidator(lambda text: text.replace(",", " ").split())] = (
+        Field([], description="origens separadas por vírgula, sem curinga, como https://app.example.com")
+    )
+    caderninho_secret_key: str = Field("", min_length=32, description="pelo menos 32 caracteres aleatórios")
+    caderninho_encryption_key: Annotated[str, AfterValidator(_fernet_key)] = Field(
+        "", description="32 bytes aleatórios em base64, como os de `openssl rand -base64 32`"
+    )
+    caderninho_log_level: Annotated[Literal["DEBUG", "INFO", "WARNING", "ERROR"], BeforeValidator(str.upper)] = Field(
+        "INFO", description="debug, info, warning ou error"
+    )
+    caderninho_drain_seconds: Seconds = 25
+    caderninho_heartbeat_seconds: Seconds = 5
+    database_url: Annotated[str, AfterValidator(_postgresql_url)] = Field(
+        "", description="postgres://usuario:senha@servidor/banco, com os símbolos da senha codificados (%40 para @)"
+    )
+    admin_password: str = Field("", min_length=16, max_length=256, description="de 16 a 256 caracteres")
+    pluggy_client_id: Credential = Field("", max_length=100)
+    pluggy_client_secret: Credential = ""
+    pluggy_api_url: ServiceUrl = "https://api.pluggy.ai"
+    sentry_dsn: Annotated[str, AfterValidator(_sentry_dsn)] = Field(
+        "", description="o DSN do projeto, como https://chave@sentry.example.com/1"
+    )
+    clef_enabled: bool = Field(False, description="true ou false")
+    cloudflare_account_id: Credential = ""
+    cloudflare_api_token: Credential = ""
+    cloudflare_api_url: ServiceUrl = "https://api.cloudflare.com/client/v4"
+
+    @model_validator(mode="after")
+    def _companions(self) -> Self:
+        for given, needed in (
+            ("pluggy_client_id", "pluggy_client_secret"),
+            ("pluggy_client_secret", "pluggy_client_id"),
+            ("clef_enabled", "cloudflare_account_id"),
+            ("clef_enabled", "cloudflare_api_token"),
+        ):
+            if getattr(self, given) and not getattr(self, needed):
+                raise StartupError(f"{needed.upper()}: falta esta variável, que acompanha {given.upper()}.")
+        return self
+
+    @classmethod
+    def read(cls, environment: Mapping[str, str]) -> Self:
+        """An empty variable counts as unset."""
+        try:
+            return cls.model_validate({name: value for name, value in environment.items() if value})
+        except ValidationError as error:
+            name = str(error.errors()[0]["loc"][0])
+            raise StartupError(f"{name}: valor inválido. Use {cls.model_fields[name.lower()].description}.") from None
+
+    def database(self) -> dict[str, Any]:
+        if self.database_url:
+            server = dj_database_url.parse(self.database_url, conn_max_age=600, conn_health_checks=True)
+            return {**server, "OPTIONS": {"connect_timeout": 5, **server.get("OPTIONS", {})}}
+        return {
+            "ENGINE": "django.db.backends.sqlite3",
+            "NAME": self.caderninho_data_dir / "caderninho.sqlite3",
+            "CONN_MAX_AGE": None,
+            "OPTIONS": {
+                "transaction_mode": "IMMEDIATE",
+                "timeout": 20,
+                "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+            },
+        }

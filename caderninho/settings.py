@@ -1,39 +1,68 @@
 """Django's settings, from the validated environment."""
 
+import os
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
-import dj_database_url
 import django_stubs_ext
+from django.http.request import split_domain_port
 
+from caderninho import logs
+from caderninho.address import LOOPBACK_HOSTS
 from caderninho.api.settings import REST_FRAMEWORK as REST_FRAMEWORK
 from caderninho.api.settings import SPECTACULAR_SETTINGS as SPECTACULAR_SETTINGS
-from caderninho.config import Config, stored_key
+from caderninho.config import Config
+from caderninho.data_folder import DataFolder
 from mcp_bridge.oauth_settings import oauth_settings
 
 django_stubs_ext.monkeypatch()  # lets ModelAdmin[Model] and its like be subscripted at run time
 
-_config = Config()
+_config = Config.read(os.environ)
+_folder = DataFolder(_config.caderninho_data_dir)
+_public = urlsplit(_config.caderninho_url)
 _package = Path(__file__).resolve().parent
 # The wheel carries templates and static files inside this package; a checkout has them beside it.
 _assets = _package if (_package / "templates").is_dir() else _package.parent
 
-DATA_DIR = _config.caderninho_data_dir
+DATA_DIR = _folder.path
 PUBLIC_URL = _config.caderninho_url
 ADMIN_PASSWORD = _config.admin_password
 PLUGGY_API_URL = _config.pluggy_api_url
 PLUGGY_CLIENT_ID = _config.pluggy_client_id
 PLUGGY_CLIENT_SECRET = _config.pluggy_client_secret
-SECRET_KEY = _config.caderninho_secret_key or stored_key(DATA_DIR / "secret.key")
-ENCRYPTION_KEY = _config.caderninho_encryption_key or stored_key(DATA_DIR / "encryption.key")
-
+SECRET_KEY = _config.caderninho_secret_key or _folder.key("secret.key")
+ENCRYPTION_KEY = _config.caderninho_encryption_key or _folder.key("encryption.key")
 CLEF_ENABLED = _config.clef_enabled
 CLOUDFLARE_ACCOUNT_ID = _config.cloudflare_account_id
 CLOUDFLARE_API_TOKEN = _config.cloudflare_api_token
 CLOUDFLARE_API_URL = _config.cloudflare_api_url
-CORS_ALLOWED_ORIGINS: list[str] = []
+DRAIN_SECONDS = _config.caderninho_drain_seconds
+HEARTBEAT_SECONDS = _config.caderninho_heartbeat_seconds
+LOGGING = logs.configuration(_config.caderninho_log_level, _config.sentry_dsn)
 
-ALLOWED_HOSTS = ["127.0.0.1", "localhost"]
+ALLOWED_HOSTS = list(dict.fromkeys([split_domain_port(_public.netloc)[0], *LOOPBACK_HOSTS]))
+CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"
+if _public.scheme == "https":
+    # Whatever asks for the public host came through the TLS proxy, so no forwarded header has to be trusted.
+    SECURE_PROXY_SSL_HEADER = ("HTTP_HOST", _public.netloc)
+    SECURE_HSTS_SECONDS = 180 * 24 * 60 * 60
+
+# Only the routes that take a token, and never with cookies.
+CORS_ALLOWED_ORIGINS = _config.caderninho_cors_origins
+CORS_URLS_REGEX = r"^/(mcp|api|oauth|\.well-known)(/|$)"
+CORS_ALLOW_HEADERS = [
+    "accept",
+    "authorization",
+    "content-type",
+    "idempotency-key",
+    "mcp-method",
+    "mcp-name",
+    "mcp-protocol-version",
+]
+CORS_EXPOSE_HEADERS = ["retry-after", "www-authenticate", "x-request-id"]
+
 ROOT_URLCONF = "caderninho.urls"
 
 INSTALLED_APPS = [
@@ -60,7 +89,11 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "caderninho.request_log.RequestLogMiddleware",
     "django.middleware.security.SecurityMiddleware",
+    "corsheaders.middleware.CorsMiddleware",
+    "django.middleware.gzip.GZipMiddleware",
+    "django.middleware.http.ConditionalGetMiddleware",  # gzip weakens ETags, which WhiteNoise then fails to match
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -93,22 +126,9 @@ FORM_RENDERER = "household.form_renderer.WorkspaceRenderer"
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [_assets / "static"]
 WHITENOISE_USE_FINDERS = True
+WHITENOISE_ALLOW_ALL_ORIGINS = False
 
-_sqlite: dict[str, Any] = {
-    "ENGINE": "django.db.backends.sqlite3",
-    "NAME": DATA_DIR / "caderninho.sqlite3",
-    "CONN_MAX_AGE": None,
-    "OPTIONS": {
-        "transaction_mode": "IMMEDIATE",
-        "timeout": 20,
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
-    },
-}
-DATABASES = {
-    "default": dj_database_url.parse(_config.database_url, conn_max_age=600, conn_health_checks=True)
-    if _config.database_url
-    else _sqlite
-}
+DATABASES = {"default": _config.database()}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 LANGUAGE_CODE = "pt-br"
@@ -135,14 +155,14 @@ CONTENT_SECURITY_POLICY = {
 
 OAUTH2_PROVIDER = oauth_settings(PUBLIC_URL)
 
-Q_CLUSTER = {
+Q_CLUSTER: dict[str, Any] = {
     "name": "caderninho",
     "orm": "default",
     "workers": 2,
     "queue_limit": 1,
     "timeout": 120,
     "retry": 400,  # its clock also runs while a task waits in the prefetch queue
-    "poll": 0.2,
+    "poll": 0.1,
     "ack_failures": True,
     "max_attempts": 1,
     "catch_up": False,

@@ -1,7 +1,10 @@
 from django.contrib import admin
 from django.urls import include, path
 
+from caderninho.health import health
+
 urlpatterns = [
+    path("health", health, name="health"),
     path("", include("household.urls")),
     path("", include("finance.urls")),
     path("", include("planning.urls")),

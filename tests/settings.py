@@ -5,23 +5,20 @@ import os
 import shutil
 import tempfile
 
+from tests.environment import without_product_settings
+
 _folder = tempfile.mkdtemp(prefix="caderninho-tests-")
 atexit.register(shutil.rmtree, _folder, ignore_errors=True)
 
-for _name in list(os.environ):
-    if _name.startswith(
-        ("CADERNINHO_", "PLUGGY_", "SENTRY_", "CLEF_", "CLOUDFLARE_", "ADMIN_PASSWORD", "DATABASE_URL")
-    ):
-        del os.environ[_name]
-os.environ["CADERNINHO_DATA_DIR"] = _folder
-os.environ["DATABASE_URL"] = os.environ.get("TEST_DATABASE_URL", "")
-# Nothing listens on the discard port, so a request that a test forgot to mock goes nowhere.
-os.environ["PLUGGY_API_URL"] = "http://127.0.0.1:9"
+_environment = without_product_settings(os.environ)
+os.environ.clear()
+os.environ.update(_environment, CADERNINHO_DATA_DIR=_folder, DATABASE_URL=_environment.get("TEST_DATABASE_URL", ""))
 
 from caderninho.settings import *  # noqa: E402, F403
 from caderninho.settings import ALLOWED_HOSTS, DATABASES  # noqa: E402
 
 ALLOWED_HOSTS = [*ALLOWED_HOSTS, "testserver"]
+WHITENOISE_AUTOREFRESH = True  # or each test client would list every static file
 if "sqlite" in DATABASES["default"]["ENGINE"]:
     # A file, so that threads lock it as they do in production.
     DATABASES["default"]["TEST"] = {"NAME": f"{_folder}/test.sqlite3"}

@@ -1,0 +1,37 @@
+"""Where the server listens. Read before the settings load, since the public origin follows from it."""
+
+import errno
+import socket
+from argparse import ArgumentParser, ArgumentTypeError
+
+from caderninho.startup_error import StartupError
+
+DEFAULT_HOST = "127.0.0.1"
+DEFAULT_PORT = 8000
+LOOPBACK_HOSTS = ("127.0.0.1", "localhost", "[::1]")
+_LOOPBACK_OF_WILDCARD = {"": "127.0.0.1", "0.0.0.0": "127.0.0.1", "::": "::1"}
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--host", default=DEFAULT_HOST, help="endereço em que escutar (padrão: %(default)s)")
+    parser.add_argument("--port", default=DEFAULT_PORT, type=port_number, help="porta (padrão: %(default)s)")
+
+
+def port_number(text: str) -> int:
+    if not text.isdecimal() or not 1 <= int(text) <= 65535:
+        raise ArgumentTypeError("use uma porta de 1 a 65535")
+    return int(text)
+
+
+def origin_of(host: str, port: int) -> str:
+    host = _LOOPBACK_OF_WILDCARD.get(host, host)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise StartupError(f"A porta {port} já está em uso. Libere-a ou escolha outra com --port.") from None
+        raise StartupError(f"Não foi possível escutar em {host}, porta {port}: {error.strerror}.") from None

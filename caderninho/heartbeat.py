@@ -1,0 +1,42 @@
+"""Tells a working cluster from a wedged one, whose processes are alive but run nothing.
+
+Each part of the cluster promises when it will be heard from next, in memory that the supervisor shares.
+"""
+
+import time
+from ctypes import c_double
+from enum import IntEnum
+from multiprocessing.sharedctypes import RawArray
+
+from django.conf import settings
+
+MISSED_BEATS = 6
+
+
+class Part(IntEnum):
+    WORKERS = 0
+    MONITOR = 1
+    SENTINEL = 2
+
+
+_deadlines = RawArray(c_double, len(Part))
+
+
+def expect(part: Part, *, after_task: bool = False) -> None:
+    """That part will show life within a few beats, or within a few beats after the longest task."""
+    task_seconds = settings.Q_CLUSTER["timeout"] if after_task else 0
+    _deadlines[part] = time.monotonic() + task_seconds + MISSED_BEATS * settings.HEARTBEAT_SECONDS
+
+
+def beat() -> None:
+    """The heartbeat task. A worker that has run it is free to run the next."""
+    expect(Part.WORKERS)
+
+
+def reset() -> None:
+    for part in Part:
+        expect(part, after_task=part is not Part.WORKERS)
+
+
+def silent_part() -> Part | None:
+    return next((part for part in Part if _deadlines[part] < time.monotonic()), None)
