@@ -56,8 +56,12 @@ def _help(command: str, arguments: list[str]) -> None:
 def _run(command: str, arguments: list[str]) -> None:
     if command != "makemigrations":
         os.umask(0o077)
-    if command == "serve":
-        _default_to_served_origin(arguments)
+    if command == "demo":
+        from caderninho.demo.environment import isolate
+
+        isolate(sys.argv)
+    if command in {"serve", "demo"}:
+        _default_to_served_origin(command, arguments)
     django.setup()
     app = get_commands().get(command)
     if app is None:
@@ -72,8 +76,8 @@ def _run(command: str, arguments: list[str]) -> None:
     execute_from_command_line()
 
 
-def _default_to_served_origin(arguments: list[str]) -> None:
-    parser = ArgumentParser("caderninho serve", add_help=False)
+def _default_to_served_origin(command: str, arguments: list[str]) -> None:
+    parser = ArgumentParser(f"caderninho {command}", add_help=False)
     address.add_arguments(parser)
     options, _ = parser.parse_known_args(arguments)
     if not os.environ.get("CADERNINHO_URL"):
