@@ -1,1 +1,5 @@
 """The modules that define this app's operations."""
+
+from household import people
+
+__all__ = ["people"]

@@ -1,5 +1,6 @@
 """Who lives here, and the Pluggy applications that they read their banks through."""
 
+from django.conf import settings
 from django.db import models
 
 from household.operations.models import AuditEntry, Receipt, Revised, Revision
@@ -64,6 +65,18 @@ class PluggyProfile(Revised):
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def from_environment(self) -> bool:
+        """The environment's credentials serve the default profile, and are never copied into the database."""
+        return self.id == DEFAULT_PROFILE and bool(settings.PLUGGY_CLIENT_SECRET)
+
+    @property
+    def configured(self) -> bool:
+        return self.from_environment or bool(self.encrypted_secret)
+
     def local_id(self, pluggy_id: str) -> str:
         """The default profile keeps Pluggy's ids; the others are namespaced, so that they never collide."""
         return pluggy_id if self.id == DEFAULT_PROFILE else f"pluggy:{self.id}:{pluggy_id}"
+
+    def pluggy_id(self, local_id: str) -> str:
+        return local_id.removeprefix(self.local_id(""))

@@ -1,15 +1,18 @@
 """Keyset cursors: a position in a list, valid only for the same query over the same data."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Self
+from typing import Annotated, Any, Self, TypeVar
 
 from django.core import signing
+from django.db.models import QuerySet
 from pydantic import Field
 
 from household.operations.refusals import Refusal
 from household.operations.schemas import Input
+
+Row = TypeVar("Row")
 
 _SALT = "cursor"
 
@@ -25,12 +28,13 @@ class Pager:
     query: str
     state: str
     cursor: str | None
+    limit: int
 
     @classmethod
     def of(cls, query: Paged, state: object = None) -> Self:
         """`state` is anything whose repr changes when the selected data does."""
         filters = query.model_dump_json(exclude={"limit", "cursor"})
-        return cls(_digest(type(query).__name__ + filters), _digest(repr(state)), query.cursor)
+        return cls(_digest(type(query).__name__ + filters), _digest(repr(state)), query.cursor, query.limit)
 
     def position(self) -> list[str] | None:
         """The sort key of the last row that the caller has, or None on the first page."""
@@ -46,8 +50,15 @@ class Pager:
             raise Refusal("RESTART_REQUIRED", "Os dados mudaram durante a leitura. Recomece sem o cursor.")
         return list(position)
 
-    def after(self, position: Sequence[object]) -> str:
-        return signing.Signer(salt=_SALT).sign_object([self.query, self.state, *map(str, position)])
+    def cut(
+        self, rows: QuerySet[Any, Row] | Sequence[Row], position_of: Callable[[Row], Sequence[object]]
+    ) -> tuple[list[Row], str | None]:
+        """One page of those ordered rows, and the cursor of the next."""
+        found = list(rows[: self.limit + 1])
+        page = found[: self.limit]
+        if len(found) <= self.limit:
+            return page, None
+        return page, signing.Signer(salt=_SALT).sign_object([self.query, self.state, *map(str, position_of(page[-1]))])
 
 
 def _digest(text: str) -> str:

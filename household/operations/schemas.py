@@ -39,6 +39,15 @@ class Done(Output):
     done: bool = True
 
 
+class Saved(Output):
+    id: str
+    revision: int
+
+
+class Target(Input):
+    id: Id
+
+
 class Rehearsable(Input):
     """The input of a write that can be tried without effect."""
 

@@ -1,0 +1,83 @@
+"""People and their businesses. Their documents are what proves that a transfer stayed in the household."""
+
+from typing import Annotated
+
+from django.db.models import ProtectedError
+from pydantic import AfterValidator, Field
+
+from household.documents import bare, is_cnpj, is_cpf
+from household.models import SELF, Business, Person
+from household.operations.callers import Scope
+from household.operations.changes import Write, find
+from household.operations.refusals import Refusal
+from household.operations.registry import writes
+from household.operations.schemas import Done, Id, Input, Name, Saved, Target, Text, text
+from household.slugs import free_slug
+
+
+def _cpf(typed: str) -> str:
+    if typed and not is_cpf(bare(typed)):
+        raise ValueError("CPF inválido. Confira os 11 dígitos.")
+    return bare(typed)
+
+
+def _cnpj(typed: str) -> str:
+    if not is_cnpj(bare(typed)):
+        raise ValueError("CNPJ inválido. Confira os 14 caracteres.")
+    return bare(typed)
+
+
+class BusinessDraft(Input):
+    cnpj: Annotated[Text, AfterValidator(_cnpj)]
+    name: Annotated[Text, text(120)] = ""
+
+
+class PersonDraft(Input):
+    id: Id | None = None
+    revision: int | None = None
+    name: Name
+    cpf: Annotated[Text, AfterValidator(_cpf)] = ""
+    businesses: Annotated[list[BusinessDraft], Field(max_length=20)] | None = None
+    """The whole list; leave it out to keep the present one."""
+
+
+@writes(Scope.MANAGE)
+def save_person(write: Write, data: PersonDraft) -> Saved:
+    """Creates a person or, given an id, replaces their name and documents."""
+    if data.cpf and Person.objects.filter(cpf=data.cpf).exclude(id=data.id or "").exists():
+        raise Refusal.of_field("cpf", "Este CPF já é de outra pessoa da casa.")
+    if data.id:
+        person = write.update(find(Person, data.id), data.revision, name=data.name, cpf=data.cpf)
+    else:
+        person = write.create(Person(id=free_slug(Person, data.name), name=data.name, cpf=data.cpf))
+    if data.businesses is not None:
+        _replace_businesses(write, person, {draft.cnpj: draft.name for draft in data.businesses})
+    return Saved.model_validate(person)
+
+
+@writes(Scope.MANAGE)
+def delete_person(write: Write, data: Target) -> Done:
+    """Removes a person who owns nothing."""
+    person = find(Person, data.id)
+    if person.id == SELF:
+        raise Refusal("RESOURCE_IN_USE", "A primeira pessoa da casa não pode ser removida, só renomeada.")
+    _replace_businesses(write, person, {})
+    try:
+        write.delete(person)
+    except ProtectedError:
+        raise Refusal(
+            "RESOURCE_IN_USE", "Esta pessoa tem conexões, contas ou histórico em seu nome e não pode ser removida."
+        ) from None
+    return Done()
+
+
+def _replace_businesses(write: Write, person: Person, names: dict[str, str]) -> None:
+    if Business.objects.filter(cnpj__in=names).exclude(person=person).exists():
+        raise Refusal.of_field("businesses", "Este CNPJ já é de outra pessoa da casa.")
+    for business in person.businesses.all():
+        if business.cnpj in names:
+            write.update(business, name=names.pop(business.cnpj))
+        else:
+            write.delete(business)
+    for cnpj, name in names.items():
+        write.create(Business(person=person, cnpj=cnpj, name=name))
