@@ -2,18 +2,24 @@
 
 from calendar import monthrange
 from datetime import date, datetime, time
+from functools import lru_cache
 from zoneinfo import ZoneInfo
 
 SAO_PAULO = ZoneInfo("America/Sao_Paulo")
+# Outside these a date is a placeholder or a typo, and adding months to it could overflow.
+FIRST_DAY, LAST_DAY = date(1900, 1, 1), date(2999, 12, 31)
 
 
 def today() -> date:
     return datetime.now(SAO_PAULO).date()
 
 
+@lru_cache(maxsize=8192)
 def day_of(stamp: str) -> date:
     """A bare date, a time with no zone and midnight UTC all name their written day; other instants are converted."""
     moment = datetime.fromisoformat(stamp)
+    if not FIRST_DAY <= moment.date() <= LAST_DAY:
+        raise ValueError("date out of range")
     if moment.tzinfo is None or (moment.time() == time.min and not moment.utcoffset()):
         return moment.date()
     return moment.astimezone(SAO_PAULO).date()

@@ -5,6 +5,7 @@ from django.utils import timezone
 
 from finance.minor_field import MinorField
 from finance.models.connections import Connection
+from finance.source_rows import last_digits
 from household.fields import KeyField
 from household.models import Person
 
@@ -71,3 +72,7 @@ class Account(models.Model):
         """A balance is only as fresh as Pluggy's own last read of the bank."""
         bank_read_at = self.connection.bank_updated_at if self.connection else None
         return self.balance_observed_at and min(self.balance_observed_at, bank_read_at or self.balance_observed_at)
+
+    @property
+    def last_digits(self) -> str:
+        return last_digits(self.number)

@@ -27,6 +27,10 @@ class Bill(models.Model):
     def __str__(self) -> str:
         return f"{self.due_date:%d/%m/%Y}"
 
+    def amounts(self) -> list[int]:
+        """Its total and its charges: the magnitudes of the rows that it can explain."""
+        return [abs(self.total_minor or 0), *(abs(int(charge.get("amount_minor", 0))) for charge in self.charges)]
+
 
 class Investment(models.Model):
     id = KeyField(primary_key=True)

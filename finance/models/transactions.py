@@ -1,17 +1,17 @@
 from django.db import models
 
 from finance.minor_field import MinorField
-from finance.models.accounts import Account
+from finance.models.accounts import Account, Origin
 from finance.models.connections import Connection
 from household.fields import KeyField
 
 
 class Transaction(models.Model):
-    """A source row. Its origin is its account's, unless `origin` says that it was added by file or by hand."""
+    """A source row, as a bank, a file or a person gave it."""
 
     id = KeyField(primary_key=True)
     account = models.ForeignKey(Account, models.PROTECT, db_index=False, related_name="rows", verbose_name="conta")
-    origin = models.CharField("origem", max_length=10)
+    origin = models.CharField("origem", max_length=10, choices=Origin)
     date = models.DateField("data")
     amount_minor = MinorField("valor", null=True)  # from the holder's side; null is unknown
     currency = models.CharField("moeda", max_length=10)
@@ -32,9 +32,10 @@ class Transaction(models.Model):
         verbose_name = "lançamento de origem"
         verbose_name_plural = "lançamentos de origem"
         indexes = [
-            models.Index(fields=["date", "account"], name="transaction_by_date"),
+            models.Index(fields=["date", "account", "id"], name="transaction_by_date"),
             models.Index(
-                fields=["account", "date", "status", "direction", "currency", "amount_minor"], name="transaction_totals"
+                fields=["account", "date", "origin", "status", "direction", "currency", "amount_minor"],
+                name="transaction_totals",
             ),
             models.Index(fields=["magnitude"], name="transaction_by_magnitude"),
         ]

@@ -1,0 +1,43 @@
+"""Learns which rows a complete read of an account lacked, without rewriting the rows that it had."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from django.db import connection as database
+from django.db.models import Min
+from django.db.models.expressions import RawSQL
+
+from finance.models import Account, Connection, Origin, SeenPage, Transaction
+from finance.publication import mark_rows_dirty
+from finance.source_rows import SourceRow
+
+_ELEMENTS = {"sqlite": "json_each", "postgresql": "jsonb_array_elements_text"}
+
+
+def note_page(connection: Connection, cursor: str, rows: Sequence[SourceRow]) -> None:
+    oldest = min((row.date for row in rows), default=None)
+    SeenPage.objects.create(connection=connection, cursor=cursor, oldest_day=oldest, ids=[row.id for row in rows])
+
+
+def was_read(connection: Connection, cursor: str) -> bool:
+    return SeenPage.objects.filter(connection=connection, cursor=cursor).exists()
+
+
+def forget_pages(connection: Connection) -> None:
+    SeenPage.objects.filter(connection=connection).delete()
+
+
+def mark_missing(connection: Connection, account: Account, since: datetime) -> None:
+    """Only rows within the history that the read reached: banks shorten it, and that deletes nothing."""
+    oldest = SeenPage.objects.filter(connection=connection).aggregate(day=Min("oldest_day"))["day"]
+    if oldest is None:
+        return
+    reached = account.rows.filter(origin=Origin.PLUGGY, date__gte=oldest, missing_since=None)
+    sql, params = reached.values("id").query.sql_with_params()
+    seen = (
+        f"SELECT element.value FROM {SeenPage._meta.db_table} page, {_ELEMENTS[database.vendor]}(page.ids) element "
+        "WHERE page.connection_id = %s"
+    )
+    lacking = Transaction.objects.filter(id__in=RawSQL(f"{sql} EXCEPT {seen}", (*params, connection.id)))
+    if lacking.update(missing_since=since):
+        mark_rows_dirty(account.rows.filter(missing_since=since))

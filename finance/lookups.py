@@ -1,0 +1,35 @@
+"""Query conditions that the ORM lacks, with one meaning on SQLite and PostgreSQL."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.db import models
+from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.models.fields.tuple_lookups import Tuple, TupleLessThan
+from django.db.models.lookups import Lookup
+
+
+def before(position: Mapping[str, object]) -> Lookup[Any]:
+    """Rows that sort before that position, as one index range."""
+    return TupleLessThan(Tuple(*map(models.F, position)), tuple(position.values()))
+
+
+class ContainsInAnyCase(Lookup[str]):
+    """`icontains`, but also for letters outside ASCII, whatever the database's locale."""
+
+    prepare_rhs = False
+
+    def as_sqlite(self, compiler: Any, connection: BaseDatabaseWrapper) -> tuple[str, Any]:
+        column, params = compiler.compile(self.lhs)
+        pattern = "".join(_either_case(char) or (f"[{char}]" if char in "*?[" else char) for char in self.rhs)
+        return f"{column} GLOB %s", (*params, f"*{pattern}*")
+
+    def as_postgresql(self, compiler: Any, connection: BaseDatabaseWrapper) -> tuple[str, Any]:
+        column, params = compiler.compile(self.lhs)
+        pattern = "".join(_either_case(char) or (char if char.isalnum() else f"\\{char}") for char in self.rhs)
+        return f"{column} ~ %s", (*params, pattern)
+
+
+def _either_case(char: str) -> str:
+    cases = {case for case in (char, char.lower(), char.upper()) if len(case) == 1}
+    return f"[{''.join(sorted(cases))}]" if len(cases) > 1 else ""

@@ -1,0 +1,56 @@
+"""Stores source rows. Callers hold the write lock, and pass the revision that it gave them."""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from hashlib import blake2b
+from typing import NamedTuple
+
+from django.db.models import QuerySet
+from pydantic_core import to_json
+
+from finance.bulk import upsert
+from finance.models import Account, DirtyMark, Origin, Transaction
+from finance.source_rows import SourceRow
+
+_STORED = (*SourceRow._fields, "origin", "magnitude", "digest", "first_seen_at", "missing_since")
+
+
+class Published(NamedTuple):
+    added: int
+    updated: int
+
+
+def publish_rows(
+    account: Account, rows: Sequence[SourceRow], origin: Origin, seen_at: datetime, revision: int
+) -> Published:
+    """A known id is updated, a new one added, and an identical row not written."""
+    known = Transaction.objects.filter(id__in=[row.id for row in rows])
+    stored = {old[0]: old for old in known.values_list("id", "digest", "missing_since", "magnitude", "account")}
+    to_write, magnitudes, accounts = [], set(), {account.id}
+    added = 0
+    for row in rows:
+        digest = int.from_bytes(blake2b(to_json(row), digest_size=8).digest(), signed=True)
+        if row.id in stored:
+            _, old_digest, missing_since, old_magnitude, old_account = stored[row.id]
+            if old_digest == digest and not missing_since:
+                continue
+            magnitudes.add(old_magnitude)
+            accounts.add(old_account)
+        else:
+            added += 1
+        magnitude = abs(row.booked(account.currency)[0] or 0)
+        magnitudes.add(magnitude)
+        to_write.append((*row, origin.value, magnitude, digest, seen_at, None))
+    if to_write:
+        upsert(Transaction, _STORED, to_write, keep=["first_seen_at"])
+        mark_dirty(magnitudes)
+        Account.objects.filter(id__in=accounts).update(rows_version=revision)
+    return Published(added, len(to_write) - added)
+
+
+def mark_dirty(magnitudes: Iterable[int | None]) -> None:
+    upsert(DirtyMark, ["magnitude"], [(abs(magnitude or 0),) for magnitude in set(magnitudes)])
+
+
+def mark_rows_dirty(rows: QuerySet[Transaction]) -> None:
+    mark_dirty(rows.values_list("magnitude", flat=True).distinct())
