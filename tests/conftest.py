@@ -3,6 +3,7 @@ from django.contrib.auth.models import User
 from hypothesis import HealthCheck, settings
 
 from household.operations.callers import Caller, Door, Scope
+from tests.banks import pluggy as pluggy
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)

@@ -1,0 +1,40 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management.base import CommandError
+from django.utils.timezone import localtime
+
+from finance.troubles import MESSAGES
+from household.commands import OperatorCommand
+from sync.admission import Admission
+from sync.foreground import import_now
+from sync.models import Run
+
+
+class Command(OperatorCommand):
+    help = "Imports from Pluggy in the foreground, joining or resuming an import that is active."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--force", action="store_true", help="even if the last import was under 24 hours ago")
+
+    def handle(self, *args: Any, force: bool, **options: Any) -> None:
+        outcomes = [(admission.connection_id, *_outcome(admission)) for admission in import_now(force)]
+        for connection_id, _, text in outcomes:
+            self.stdout.write(f"{connection_id}: {text}")
+        if not outcomes:
+            self.stdout.write("Nenhuma conexão. Adicione uma com: caderninho connection add ITEM_ID")
+        if failures := sum(failed for _, failed, _ in outcomes):
+            raise CommandError(f"{failures} de {len(outcomes)} conexões não puderam ser importadas.")
+
+
+def _outcome(admission: Admission) -> tuple[bool, str]:
+    """Whether it failed, and what to say."""
+    if admission.trouble:
+        return admission.trouble.code != "PROFILE_PAUSED", admission.trouble.message
+    if admission.outcome == "cooldown":
+        eligible = localtime(admission.next_eligible_at)
+        return False, f"a próxima importação pode começar em {eligible:%d/%m/%Y às %H:%M}; --force antecipa."
+    run = Run.objects.get(id=str(admission.import_id))
+    if run.error:
+        return True, f"{MESSAGES[run.error]} [{run.error}]"
+    return False, f"{run.rows_read} lançamentos lidos, {run.rows_added} novos, {run.rows_updated} alterados."

@@ -1,0 +1,68 @@
+"""When imports start by themselves, and who picks up one that stopped."""
+
+from datetime import UTC, datetime, timedelta
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+from django_q.models import Schedule
+
+from finance.models import Connection, ImportStatus
+from finance.models.connections import RESERVATION
+from household.operations.transactions import write_lock
+from sync.admission import SCHEDULE_TOLERANCE, admit
+from sync.models import Trigger
+from sync.tasks import dispatch
+
+DAILY_HOUR_UTC = 9
+STALLED_AFTER = timedelta(seconds=90)  # longer than any one step can take
+
+
+def start() -> None:
+    """At start-up: installs the schedules, resumes what was running, and makes up for a missed day."""
+    now = timezone.now()
+    with write_lock():
+        daily = {"schedule_type": Schedule.DAILY, "next_run": _last_daily_time(now) + timedelta(days=1)}
+        minutely = {"schedule_type": Schedule.MINUTES, "minutes": 1, "next_run": now + timedelta(minutes=1)}
+        for name, task, timing in (("daily import", import_daily, daily), ("import watch", watch, minutely)):
+            Schedule.objects.update_or_create(name=name, defaults={"func": f"{__name__}.{task.__name__}", **timing})
+    _resume(Connection.objects.filter(import_status=ImportStatus.RUNNING))
+    import_daily()
+
+
+def import_daily() -> None:
+    _admit_overdue(Connection.objects.all())
+
+
+def watch() -> None:
+    """Resumes stalled runs, and admits a connection that was still reserved at the daily hour, so no day is skipped."""
+    stalled_since = timezone.now() - STALLED_AFTER
+    _resume(Connection.objects.filter(import_status=ImportStatus.RUNNING, import_due_at__lt=stalled_since))
+    _admit_overdue(Connection.objects.exclude(import_admitted_at=None))
+
+
+def _admit_overdue(connections: QuerySet[Connection]) -> None:
+    now = timezone.now()
+    last_start = min(_last_daily_time(now), now - RESERVATION + SCHEDULE_TOLERANCE)
+    overdue = connections.filter(
+        Q(import_admitted_at=None) | Q(import_admitted_at__lt=last_start),
+        disconnected=False,
+        ownership__profile__paused=False,
+    )
+    if overdue.exists():
+        with write_lock():
+            for connection in overdue.select_related("ownership__profile"):
+                admit(connection, Trigger.SCHEDULE)
+
+
+def _resume(connections: QuerySet[Connection]) -> None:
+    if connections.exists():
+        with write_lock():
+            for connection in connections:
+                dispatch(str(connection.import_id))
+            # Or the next watch would take them for stalled while they wait in the queue.
+            connections.filter(import_due_at__lt=timezone.now()).update(import_due_at=timezone.now())
+
+
+def _last_daily_time(now: datetime) -> datetime:
+    hour = now.astimezone(UTC).replace(hour=DAILY_HOUR_UTC, minute=0, second=0, microsecond=0)
+    return hour if hour <= now else hour - timedelta(days=1)

@@ -1,0 +1,125 @@
+"""One step of a run. The foreground command and the cluster both call `advance`, and nothing else moves a run."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from datetime import timedelta
+from enum import Enum, auto
+from typing import Any
+from uuid import UUID
+
+from django.db import OperationalError
+from django.db.models import F
+from django.utils import timezone
+
+from finance.absence import forget_pages
+from finance.models import Connection, ImportStatus
+from household.operations.transactions import write_lock
+from sync.models import Phase, Run
+from sync.phases import READERS, Checkpoint, Step
+from sync.pluggy.client import client_for
+from sync.pluggy.credentials import credentials_of
+from sync.pluggy.errors import PluggyError
+
+logger = logging.getLogger(__name__)
+
+BACKOFF_SECONDS = (1, 3, 9)  # before each retry of a page, unless Pluggy says how long to wait
+LONGEST_WAIT_SECONDS = 3600
+
+
+class Stop(Enum):
+    ENDED = auto()
+    OVERTAKEN = auto()  # another worker took this step first
+
+
+class _Overtaken(Exception):
+    pass
+
+
+def advance(run_id: UUID | str) -> Stop | float:
+    """Takes the run's next step if it is due. Returns the seconds until the one after, or why there is none."""
+    run = _load(run_id)
+    connection = run.connection
+    if run.status != ImportStatus.RUNNING:
+        return Stop.ENDED
+    if connection.import_due_at and (wait := (connection.import_due_at - timezone.now()).total_seconds()) > 0:
+        return wait
+    try:
+        return _take_step(run)
+    except _Overtaken:
+        return Stop.OVERTAKEN
+
+
+def end_run(run: Run, error: str = "") -> None:
+    """Under the write lock. Only a run with no error advances the last success."""
+    now = timezone.now()
+    run.status, run.error, run.finished_at = ImportStatus.FAILED if error else ImportStatus.SUCCEEDED, error, now
+    run.save()
+    success = {} if error else {"last_success_at": now}
+    _update(run, import_status=run.status, import_error=error, import_checkpoint={}, import_due_at=None, **success)
+    forget_pages(run.connection)
+    logger.info("import.ended", extra={"run": str(run.id), "code": error or "OK", "rows": run.rows_read})
+
+
+def _take_step(run: Run) -> Stop | float:
+    checkpoint = Checkpoint(**run.connection.import_checkpoint)
+    try:
+        publish = READERS[checkpoint.phase](Step(run, checkpoint, client_for(credentials_of(run.profile))))
+        with _fence(run) as revision:
+            return _record_progress(run, publish(revision))
+    except PluggyError as error:
+        return _record_failure(run, error)
+    except (_Overtaken, OperationalError):
+        raise  # a database that is locked, full or away is no fault of the run, which will be resumed
+    except Exception:
+        logger.exception("import.step_failed", extra={"run": str(run.id), "phase": checkpoint.phase})
+        return _record_failure(run, PluggyError("INTERNAL_ERROR"))
+
+
+def _record_progress(run: Run, checkpoint: Checkpoint) -> Stop | float:
+    run.phase = checkpoint.phase
+    if checkpoint.phase == Phase.DONE:
+        end_run(run)
+        return Stop.ENDED
+    run.save()
+    _update(run, import_checkpoint=asdict(checkpoint), import_attempts=0, import_due_at=timezone.now())
+    return 0
+
+
+def _record_failure(run: Run, error: PluggyError) -> Stop | float:
+    attempts = run.connection.import_attempts
+    with _fence(run):
+        run = _load(run.id)  # without the counts of the page that failed
+        if not error.passing or attempts >= len(BACKOFF_SECONDS) or (error.retry_after or 0) > LONGEST_WAIT_SECONDS:
+            end_run(run, error.code)
+            return Stop.ENDED
+        wait = BACKOFF_SECONDS[attempts] if error.retry_after is None else error.retry_after
+        run.retries += 1
+        run.save()
+        _update(run, import_attempts=attempts + 1, import_due_at=timezone.now() + timedelta(seconds=wait))
+    logger.warning("import.will_retry", extra={"run": str(run.id), "code": error.code, "seconds": wait})
+    return wait
+
+
+@contextmanager
+def _fence(run: Run) -> Iterator[int]:
+    """The write lock, if the run is still at the step that this worker read."""
+    with write_lock() as revision:
+        still_there = Connection.objects.filter(
+            id=run.connection_id,
+            import_id=run.id,
+            import_status=ImportStatus.RUNNING,
+            import_sequence=run.connection.import_sequence,
+        )
+        if not still_there.update(import_sequence=F("import_sequence") + 1):
+            raise _Overtaken
+        yield revision
+
+
+def _load(run_id: UUID | str) -> Run:
+    return Run.objects.select_related("connection", "profile").get(id=run_id)
+
+
+def _update(run: Run, **fields: Any) -> None:
+    Connection.objects.filter(id=run.connection_id).update(**fields)
