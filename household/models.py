@@ -3,9 +3,21 @@
 from django.conf import settings
 from django.db import models
 
+from household.login_models import LoginAttempt, SetupLink
 from household.operations.models import AuditEntry, Receipt, Revised, Revision
 
-__all__ = ["DEFAULT_PROFILE", "SELF", "AuditEntry", "Business", "Person", "PluggyProfile", "Receipt", "Revision"]
+__all__ = [
+    "DEFAULT_PROFILE",
+    "SELF",
+    "AuditEntry",
+    "Business",
+    "LoginAttempt",
+    "Person",
+    "PluggyProfile",
+    "Receipt",
+    "Revision",
+    "SetupLink",
+]
 
 SELF = "self"
 DEFAULT_PROFILE = "default"

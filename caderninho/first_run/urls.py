@@ -1,3 +1,7 @@
-from django.urls import URLPattern, URLResolver
+from django.urls import path
 
-urlpatterns: list[URLPattern | URLResolver] = []
+from caderninho.first_run import password
+
+urlpatterns = [
+    path("comecar/senha/", password.setup, name="setup"),
+]

@@ -12,6 +12,7 @@ from django.utils.safestring import SafeString, mark_safe
 from lucide.templatetags.lucide import lucide
 
 from household.documents import punctuated
+from household.navigation import Menu
 
 register = template.Library()
 register.filter("document", punctuated)
@@ -107,3 +108,14 @@ def _drawn(name: str) -> SafeString:
 def idempotency_field() -> SafeString:
     """For a hand-written form, so that a double click or a resent page writes once."""
     return format_html('<input type="hidden" name="idempotency_key" value="{}">', uuid4())
+
+
+@register.inclusion_tag("components/action.html")
+def action(url: str, label: str, icon: str = "", look: str = "", **values: object) -> dict[str, object]:
+    """A button that posts `values` to a view built on `household.dialogs.act`."""
+    return {"url": url, "label": label, "icon": icon, "look": look, "values": values}
+
+
+@register.simple_tag(takes_context=True)
+def navigation(context: template.RequestContext) -> Menu:
+    return Menu(context.request)

@@ -1,0 +1,130 @@
+"""The workspace's menu. An item whose URL name does not exist is left out."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from django.http import HttpRequest
+from django.urls import NoReverseMatch, reverse
+
+SHORTCUTS = 4  # the first items of the menu are the phone's bottom bar
+
+
+@dataclass(frozen=True)
+class Item:
+    url_name: str
+    label: str
+    icon: str
+    about: str = ""
+    for_collaborators: bool = False
+
+    @cached_property
+    def url(self) -> str:
+        try:
+            return reverse(self.url_name)
+        except NoReverseMatch:
+            return ""
+
+
+Sections = list[tuple[str, list[Item]]]
+
+MAIN: Sections = [
+    (
+        "",
+        [
+            Item("overview", "Início", "house"),
+            Item("transactions", "Lançamentos", "list"),
+            Item("accounts", "Contas", "landmark"),
+            Item("cards", "Cartões", "credit-card"),
+            Item("alerts", "Avisos", "bell"),
+        ],
+    ),
+    (
+        "Planejar",
+        [
+            Item("upcoming", "Próximos", "calendar-clock"),
+            Item("budgets", "Orçamento", "chart-pie"),
+            Item("goals", "Metas", "target"),
+        ],
+    ),
+    (
+        "Entender",
+        [
+            Item("wealth", "Patrimônio", "sprout"),
+            Item("reports", "Relatórios", "chart-column"),
+            Item("month_end", "Fechar o mês", "calendar-check"),
+        ],
+    ),
+    (
+        "Extras",
+        [
+            Item("invoices", "Notas fiscais", "receipt-text", for_collaborators=True),
+            Item("ledger", "Rateios", "handshake", for_collaborators=True),
+        ],
+    ),
+]
+
+SETTINGS_HOME = Item("settings", "Ajustes", "settings", for_collaborators=True)
+SETTINGS: Sections = [
+    (
+        "De onde vêm os dados",
+        [
+            Item("connections", "Conexões", "plug", "Os bancos ligados pela Pluggy"),
+            Item("imports", "Importações", "refresh-cw", "O que foi lido, quando, e o que falhou"),
+            Item("statements", "Arquivos", "file-up", "Extratos e faturas baixados do banco"),
+            Item("first_run", "Primeiros passos", "footprints", "O passo a passo para ligar um banco"),
+        ],
+    ),
+    (
+        "Como a casa se organiza",
+        [
+            Item("people", "Pessoas", "users", "De quem são as contas e as empresas"),
+            Item("categories", "Categorias", "tags", "Os nomes dos seus gastos e receitas"),
+            Item("rules", "Regras", "wand-sparkles", "O que classificar automaticamente"),
+            Item("spaces", "Espaços", "layout-grid", "Casa, empresa e projetos, cada um no seu lugar"),
+        ],
+    ),
+    (
+        "Acesso",
+        [
+            Item("assistants", "Assistentes", "bot", "Claude, ChatGPT e outros que você autorizou"),
+            Item("audit", "Atividade", "history", "Quem mudou o quê, e quando"),
+            Item("password_change", "Senha", "key-round", "Troque a senha do seu login", for_collaborators=True),
+            Item("admin:index", "Administração", "shield", "Logins e registros, no admin do Django"),
+        ],
+    ),
+]
+
+
+class Menu:
+    """What one request's user may open, and where in it they are."""
+
+    def __init__(self, request: HttpRequest) -> None:
+        self.sections = _offered(MAIN, request)
+        self.settings = _offered(SETTINGS, request)
+        main, settings = _items(self.sections), [SETTINGS_HOME, *_items(self.settings)]
+        self.shortcuts = main[:SHORTCUTS]
+        # A page belongs to the item with the longest address that starts its own.
+        path = request.path
+        above = [
+            item for item in main + settings if path == item.url or (item.url != "/" and path.startswith(item.url))
+        ]
+        self.current = max(above, key=lambda item: len(item.url), default=None)
+        self.in_settings = self.current in settings
+        self.parent = None
+        if self.current and path != self.current.url:
+            self.parent = self.current
+        elif self.in_settings and self.current != SETTINGS_HOME:
+            self.parent = SETTINGS_HOME
+
+
+def _offered(sections: Sections, request: HttpRequest) -> Sections:
+    everything = request.user.is_superuser
+    return [
+        (heading, shown)
+        for heading, items in sections
+        if (shown := [item for item in items if item.url and (everything or item.for_collaborators)])
+    ]
+
+
+def _items(sections: Sections) -> list[Item]:
+    return [item for _, items in sections for item in items]

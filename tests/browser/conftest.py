@@ -1,0 +1,54 @@
+"""Chromium, driven by Playwright against a live server. A test fails on any console, script or CSP error."""
+
+import shutil
+from urllib.parse import urlsplit
+
+import pytest
+from django.conf import settings
+from django.test import Client
+from playwright.sync_api import sync_playwright
+
+NAMES = ("chromium", "chromium-browser", "google-chrome")
+OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+
+
+@pytest.fixture(scope="package")
+def browser():
+    executable = next(filter(None, map(shutil.which, NAMES)), None)
+    if executable is None:
+        pytest.skip(f"no browser: none of {', '.join(NAMES)} is on PATH")
+    # Playwright keeps an event loop running in this thread, which Django would take for async code.
+    with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
+        patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
+        chromium = playwright.chromium.launch(executable_path=executable, args=OFFLINE)
+        yield chromium
+        chromium.close()
+
+
+@pytest.fixture
+def console_errors():
+    """What the browser complained of. A test that provokes an error asserts it, and clears the list."""
+    return []
+
+
+@pytest.fixture
+def visitor(browser, live_server, transactional_db, console_errors):
+    """A page with nobody logged in. Addresses are relative: `visitor.goto("/entrar/")`."""
+    context = browser.new_context(base_url=live_server.url, locale="pt-BR", reduced_motion="reduce")
+    context.set_default_timeout(15_000)
+    context.route(lambda url: urlsplit(url).hostname not in ("localhost", "127.0.0.1"), lambda route: route.abort())
+    context.on("console", lambda message: message.type == "error" and console_errors.append(message.text))
+    context.on("weberror", lambda thrown: console_errors.append(str(thrown.error)))
+    yield context.new_page()
+    context.close()
+    assert console_errors == []
+
+
+@pytest.fixture
+def page(visitor, live_server, administrator):
+    """A page on which the administrator is logged in."""
+    client = Client()
+    client.force_login(administrator)
+    name = settings.SESSION_COOKIE_NAME
+    visitor.context.add_cookies([{"name": name, "value": client.cookies[name].value, "url": live_server.url}])
+    return visitor
