@@ -1,0 +1,39 @@
+import pytest
+from playwright.sync_api import expect
+
+PASSWORD = "café com pão de queijo"
+
+
+@pytest.fixture
+def login_page(visitor, administrator):
+    administrator.set_password(PASSWORD)
+    administrator.save()
+    visitor.goto("/ajustes/")
+    return visitor
+
+
+def log_in(page, password):
+    page.get_by_label("Usuário").fill("admin")
+    page.get_by_label("Senha", exact=True).fill(password)
+    page.get_by_role("button", name="Entrar").click()
+
+
+def test_logging_in_returns_to_the_page_asked_for_and_logging_out_closes_it(login_page):
+    log_in(login_page, "uma senha errada qualquer")
+    expect(login_page.get_by_role("alert")).to_have_text("Usuário ou senha incorretos.")
+    log_in(login_page, PASSWORD)
+    expect(login_page.get_by_role("heading", level=1)).to_have_text("Ajustes")
+
+    login_page.get_by_role("button", name="Sair").click()
+    expect(login_page.get_by_role("button", name="Entrar")).to_be_visible()
+    login_page.go_back()
+    expect(login_page.get_by_role("button", name="Entrar")).to_be_visible()
+
+
+def test_on_a_phone_the_menu_is_behind_mais(page):
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.goto("/senha/")
+    expect(page.get_by_role("button", name="Sair")).to_be_hidden()
+    page.get_by_role("button", name="Mais").click()
+    page.get_by_role("navigation", name="Principal").get_by_role("link", name="Ajustes").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text("Ajustes")
