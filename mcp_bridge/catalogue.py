@@ -1,1 +1,3 @@
 """The modules that define this app's operations."""
+
+from mcp_bridge import grants as grants

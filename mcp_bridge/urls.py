@@ -1,3 +1,9 @@
-from django.urls import URLPattern, URLResolver
+from django.urls import path, re_path
+from django.views.generic import TemplateView
 
-urlpatterns: list[URLPattern | URLResolver] = []
+from mcp_bridge import endpoint
+
+urlpatterns = [
+    re_path(r"^mcp/?$", endpoint.mcp, name="mcp"),
+    path("assistentes/", TemplateView.as_view(template_name="base.html"), name="assistants"),
+]

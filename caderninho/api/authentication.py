@@ -1,0 +1,14 @@
+from django.contrib.auth.models import User
+from rest_framework.authentication import BaseAuthentication
+from rest_framework.request import Request
+
+from household.operations.callers import Caller, Door
+from mcp_bridge.bearer import authenticate
+
+
+class BearerAuthentication(BaseAuthentication):
+    """The only way in: a session cookie opens no data here. `request.auth` is the caller."""
+
+    def authenticate(self, request: Request) -> tuple[User | None, Caller]:
+        caller = authenticate(request._request, Door.REST)
+        return caller.user, caller

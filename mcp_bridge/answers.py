@@ -1,0 +1,70 @@
+"""Calls an operation for a token's holder. Whatever happens, the answer is JSON and the call is logged."""
+
+import logging
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Self
+
+from django.http import HttpRequest, HttpResponse
+from pydantic_core import to_json
+
+from household.operations.callers import Caller
+from household.operations.refusals import Refusal
+from household.operations.registry import Operation
+from mcp_bridge import call_log, results
+from mcp_bridge.bearer import Unauthenticated
+
+logger = logging.getLogger(__name__)
+
+# Reads a request's input and its idempotency key, or refuses.
+Reader = Callable[[], tuple[dict[str, Any], str | None]]
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    values: dict[str, Any]
+    body: bytes
+    refusal: Refusal | None = None
+
+    @classmethod
+    def of_refusal(cls, refusal: Refusal, **more: str) -> Self:
+        values = refusal.as_json() | more
+        return cls(values, to_json(values), refusal)
+
+    @classmethod
+    def of_failure(cls, request: HttpRequest) -> Self:
+        """For the exception being handled. The caller learns only the id under which it was logged."""
+        logger.exception("operation.failed")
+        refusal = Refusal("INTERNAL_ERROR", "Algo deu errado no servidor. Procure este request_id no log.")
+        return cls.of_refusal(refusal, request_id=getattr(request, "id", ""))
+
+    def response(self) -> HttpResponse:
+        response = json_response(self.body, self.refusal.status if self.refusal else 200)
+        if isinstance(self.refusal, Unauthenticated):
+            response["WWW-Authenticate"] = self.refusal.challenge
+        return response
+
+
+def json_response(body: bytes, status: int = 200) -> HttpResponse:
+    return HttpResponse(body, status=status, content_type="application/json", headers={"Cache-Control": "no-store"})
+
+
+def call(request: HttpRequest, caller: Caller, operation: Operation[Any], read: Reader) -> Answer:
+    started = time.perf_counter_ns()
+    try:
+        data, key = read()
+        values = results.dump(operation(caller, data, key=key))
+        answer = Answer(values, to_json(values))
+    except Refusal as refusal:
+        answer = Answer.of_refusal(refusal)
+    except Exception:
+        answer = Answer.of_failure(request)
+    call_log.record(
+        caller,
+        operation=operation.name,
+        refusal=answer.refusal.code if answer.refusal else "",
+        microseconds=(time.perf_counter_ns() - started) // 1000,
+        reply_bytes=len(answer.body),
+    )
+    return answer

@@ -1,0 +1,57 @@
+"""A JSON request body, of bounded size and with no float in it."""
+
+import json
+from decimal import Decimal
+from typing import Any, NoReturn
+
+from django.http import HttpRequest
+
+from household.operations.refusals import Refusal
+
+LARGEST_BODY = 1024 * 1024
+LARGEST_EXPONENT = 100  # turning 1e999999999 into an integer would take hours
+
+
+class TooLarge(Refusal):
+    status = 413
+
+    def __init__(self) -> None:
+        super().__init__("BODY_TOO_LARGE", "O pedido passa de 1 MiB. Divida-o em pedidos menores.")
+
+
+def read_body(request: HttpRequest) -> bytes:
+    # Django reads a chunked body as empty, which would silently drop a filter.
+    chunked = not request.META.get("CONTENT_LENGTH") and request.META.get("wsgi.input_terminated")
+    body: bytes = (request.META["wsgi.input"] if chunked else request).read(LARGEST_BODY + 1)
+    if len(body) > LARGEST_BODY:
+        raise TooLarge
+    return body
+
+
+def parse_object(body: bytes) -> dict[str, Any]:
+    try:
+        parsed = json.loads(body, parse_float=_decimal, parse_constant=_not_a_number)
+    except json.JSONDecodeError as error:
+        raise _invalid(f"O corpo não é um JSON válido (linha {error.lineno}, coluna {error.colno}).") from None
+    except UnicodeError:
+        raise _invalid("O corpo precisa estar em UTF-8.") from None
+    except (ValueError, ArithmeticError):
+        raise _invalid("O corpo contém um número fora dos limites.") from None
+    except RecursionError:
+        raise _invalid("O corpo tem níveis demais de listas e objetos.") from None
+    if not isinstance(parsed, dict):
+        raise _invalid("O corpo precisa ser um objeto JSON.")
+    return parsed
+
+
+def _decimal(text: str) -> Decimal:
+    number = Decimal(text)
+    return number if abs(number.adjusted()) <= LARGEST_EXPONENT else _not_a_number(text)
+
+
+def _not_a_number(_: str) -> NoReturn:
+    raise ValueError
+
+
+def _invalid(message: str) -> Refusal:
+    return Refusal("INVALID_INPUT", message)

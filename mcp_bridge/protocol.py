@@ -1,0 +1,97 @@
+"""The MCP SDK's server, driven for one HTTP exchange at a time. The SDK is slow to import: import this on use."""
+
+import asyncio
+from dataclasses import dataclass
+from importlib.metadata import version
+from typing import Any
+
+import mcp_types as types
+from asgiref.sync import async_to_sync, sync_to_async
+from django.http import HttpRequest, HttpResponse
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel import Server
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from mcp.shared.exceptions import MCPError
+from starlette.types import Message
+
+from household.operations.callers import Caller
+from household.operations.refusals import Refusal
+from household.operations.registry import Operation, WriteOperation
+from mcp_bridge import answers, tools
+from mcp_bridge.bodies import parse_object
+
+Context = ServerRequestContext[Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Exchange:
+    request: HttpRequest
+    caller: Caller
+    body: bytes
+
+    def call(self, operation: Operation[Any]) -> answers.Answer:
+        return answers.call(self.request, self.caller, operation, lambda: self._arguments(operation))
+
+    def _arguments(self, operation: Operation[Any]) -> tuple[dict[str, Any], str | None]:
+        # Parsed again, because the SDK reads decimals as floats.
+        arguments = parse_object(self.body)["params"].get("arguments") or {}
+        key = arguments.pop(tools.KEY_ARGUMENT, None) if isinstance(operation, WriteOperation) else None
+        if not isinstance(key, str | None):
+            raise Refusal.of_field(tools.KEY_ARGUMENT, f"{tools.KEY_ARGUMENT}: Informe um texto.")
+        return arguments, key
+
+
+def _exchange(context: Context) -> Exchange:
+    assert context.request is not None
+    exchange: Exchange = context.request.scope["state"]["exchange"]
+    return exchange
+
+
+async def _list_tools(context: Context, _: types.PaginatedRequestParams | None) -> types.ListToolsResult:
+    return types.ListToolsResult.model_validate({"tools": tools.listed(_exchange(context).caller)})
+
+
+async def _call_tool(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
+    if (operation := tools.find(params.name)) is None:
+        raise MCPError(code=types.INVALID_PARAMS, message="Unknown tool. See tools/list.")
+    answer = await sync_to_async(_exchange(context).call)(operation)
+    return types.CallToolResult(
+        content=[types.TextContent(text=answer.body.decode())],
+        structured_content=answer.values,
+        is_error=answer.refusal is not None,
+    )
+
+
+_server: Server[Any] = Server(
+    "caderninho",
+    title="Caderninho",
+    version=version("caderninho"),
+    instructions=tools.INSTRUCTIONS,
+    on_list_tools=_list_tools,
+    on_call_tool=_call_tool,
+    # No tool mirrors an argument in a header. Left unanswered, the SDK would list every tool on each call to check.
+    get_tool_input_schema=lambda _: None,
+)
+_server.middleware.clear()  # its tracing
+
+
+@async_to_sync
+async def respond(exchange: Exchange) -> HttpResponse:
+    response = answers.json_response(b"")
+    unread = [exchange.body]
+
+    async def receive() -> Message:
+        if not unread:
+            await asyncio.Future()  # anything else would be taken for a disconnection
+        return {"type": "http.request", "body": unread.pop()}
+
+    async def send(message: Message) -> None:
+        response.status_code = message.get("status", response.status_code)
+        response.write(message.get("body", b""))
+
+    headers = [(name.lower().encode(), value.encode("latin-1")) for name, value in exchange.request.headers.items()]
+    scope = {"type": "http", "method": "POST", "path": "/mcp", "headers": headers, "state": {"exchange": exchange}}
+    manager = StreamableHTTPSessionManager(_server, stateless=True, json_response=True)
+    async with manager.run():
+        await manager.handle_request(scope, receive, send)
+    return response
