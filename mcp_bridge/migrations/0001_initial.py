@@ -2,10 +2,11 @@
 
 import django.db.models.deletion
 import django.utils.timezone
-import household.fields
-import mcp_bridge.models
 from django.conf import settings
 from django.db import migrations, models
+
+import household.fields
+import mcp_bridge.models
 
 
 class Migration(migrations.Migration):
