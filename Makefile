@@ -1,0 +1,43 @@
+# Needs only Python 3.11+ and make. Options go in ARGS: make run ARGS="--port 8080"
+PYTHON ?= python3
+UV := .tools/bin/uv
+BIN := .venv/bin
+READY := .venv/.ready
+
+.PHONY: help demo run test lint bench install
+
+help:
+	@echo "make demo    a fictional household, with no credentials"
+	@echo "make run     your own installation"
+	@echo "make test    the tests, on every core"
+	@echo "make lint    style, types, import rules and migrations"
+	@echo "make bench   the benchmarks"
+
+demo: $(READY)
+	@exec $(BIN)/caderninho demo $(ARGS)
+
+run: $(READY)
+	@exec $(BIN)/caderninho serve $(ARGS)
+
+test: $(READY)
+	$(BIN)/pytest --numprocesses auto --dist loadfile $(ARGS)
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/django-admin check --settings tests.settings --fail-level WARNING
+	$(BIN)/django-admin makemigrations --settings tests.settings --check --dry-run
+
+bench: $(READY)
+	$(BIN)/python -m tests.benchmarks $(ARGS)
+
+install: $(READY)
+
+$(READY): pyproject.toml uv.lock | $(UV)
+	$(UV) sync --frozen --compile-bytecode
+	@touch $@
+
+$(UV):
+	$(PYTHON) .ci/install_uv.py

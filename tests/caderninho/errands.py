@@ -1,0 +1,13 @@
+"""Tasks for a real cluster to run."""
+
+import time
+from pathlib import Path
+
+
+def errand(folder):
+    """Notes each start, then works until it is released."""
+    with Path(folder, "starts").open("a") as starts:
+        starts.write("x")
+    while not Path(folder, "release").exists():
+        time.sleep(0.05)
+    Path(folder, "finished").touch()

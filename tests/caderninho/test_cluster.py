@@ -1,0 +1,28 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+from django_q.models import OrmQ
+from django_q.tasks import async_task
+
+from caderninho.cluster import SupervisedBroker
+
+
+@pytest.mark.django_db
+def test_a_restart_takes_back_its_own_tasks_but_not_a_delayed_one_or_another_machines():
+    later = timezone.now() + timedelta(minutes=5)
+    for _ in range(3):
+        async_task("builtins.int")
+    mine, delayed, theirs = OrmQ.objects.order_by("id").values_list("id", flat=True)
+    OrmQ.objects.filter(id=delayed).update(lock=later)
+    OrmQ.objects.filter(id=theirs).update(lock=later, key="caderninho@another-machine")
+    broker = SupervisedBroker()
+
+    def taken():
+        return [task_id for _ in range(3) for task_id, _ in broker.dequeue() if task_id != "heartbeat"]
+
+    assert taken() == [mine]
+    broker.release_claims()
+    assert taken() == [mine]
+    OrmQ.objects.filter(id=theirs).update(lock=timezone.now())  # that machine never came back
+    assert taken() == [theirs]
