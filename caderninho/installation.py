@@ -15,6 +15,9 @@ from django.db.migrations.recorder import MigrationRecorder
 
 from caderninho.data_folder import DataFolder
 from caderninho.startup_error import StartupError
+from household import setup_link
+from household.operations.refusals import Refusal
+from sync.pluggy.credentials import check_environment
 
 _ADVISORY_LOCK = zlib.crc32(b"caderninho.installation")
 
@@ -23,10 +26,10 @@ def prepare() -> None:
     with _alone():
         _migrate()
         _create_administrator()
-
-
-def has_administrator() -> bool:
-    return User.objects.filter(is_superuser=True).exists()
+    try:
+        check_environment()
+    except Refusal as refusal:
+        raise StartupError(refusal.message) from None
 
 
 @contextmanager
@@ -68,7 +71,7 @@ def _migrate() -> None:
 
 
 def _create_administrator() -> None:
-    if not settings.ADMIN_PASSWORD or has_administrator():
+    if not settings.ADMIN_PASSWORD or not setup_link.is_needed():
         return
     if User.objects.filter(username="admin").exists():
         raise StartupError("ADMIN_PASSWORD: o login admin já existe e não é administrador. Remova a variável.")

@@ -15,6 +15,7 @@ from django.db import connections
 from caderninho import address, cluster, health, heartbeat
 from caderninho.process_group import STOP_SIGNALS, ProcessGroup
 from caderninho.web_server import WebServer
+from sync import schedule
 
 logger = logging.getLogger(__name__)
 
@@ -26,6 +27,7 @@ NOTICE_SECONDS = 0.5  # /health says "draining" for at least this long
 def serve(host: str, port: int, on_ready: Callable[[], object] = lambda: None) -> None:
     """Serves until SIGTERM or Ctrl+C, and exits 1 if work had to be cut. Calls `on_ready` once the port is open."""
     with address.listen(host, port) as listener:
+        schedule.start()
         drained = Supervisor(listener).run(on_ready)
     if not drained:
         sys.exit(1)

@@ -61,3 +61,9 @@ def test_a_taken_port_is_one_line(installation):
 
 def test_an_unknown_command_points_to_the_help(installation):
     assert "caderninho help" in refusal(installation, "servir")
+
+
+def test_another_client_id_than_the_default_profiles_stops_the_start(installation):
+    installation.python("from household.models import PluggyProfile; PluggyProfile.objects.update(client_id='first')")
+    installation.environment |= {"PLUGGY_CLIENT_ID": "second", "PLUGGY_CLIENT_SECRET": "secret"}
+    assert refusal(installation, "serve").startswith("PLUGGY_CLIENT_ID ")

@@ -74,7 +74,11 @@ def test_variables_that_come_together(environment, missing):
         ("CADERNINHO_URL", "HTTPS://Contas.Example.com:443/", "https://contas.example.com"),
         ("CADERNINHO_URL", "http://[::1]:8080", "http://[::1]:8080"),
         ("CADERNINHO_URL", "https://finanças.example", "https://xn--finanas-yxa.example"),
-        ("CADERNINHO_CORS_ORIGINS", "https://a.example/, http://b.example:81", ["https://a.example", "http://b.example:81"]),
+        (
+            "CADERNINHO_CORS_ORIGINS",
+            "https://a.example/, http://b.example:81",
+            ["https://a.example", "http://b.example:81"],
+        ),
         ("CADERNINHO_DATA_DIR", "~/dados", Path.home() / "dados"),
         ("CADERNINHO_DATA_DIR", "dados", Path.cwd() / "dados"),
         ("PLUGGY_API_URL", "http://127.0.0.1:9/", "http://127.0.0.1:9"),

@@ -123,7 +123,12 @@ def test_our_events_keep_their_fields_but_no_object_or_sentence(lines):
     logger.info("import.finished", extra={"rows": 3, "amount": Decimal("12.34"), "level": "mine"})
     logger.info("Paid to %s", CANARY)
     event, sentence = lines()
-    assert (event["event"], event["rows"], event["amount"], event["level"]) == ("import.finished", 3, "<Decimal>", "info")
+    assert (event["event"], event["rows"], event["amount"], event["level"]) == (
+        "import.finished",
+        3,
+        "<Decimal>",
+        "info",
+    )
     assert CANARY not in str(sentence)
 
 

@@ -78,7 +78,7 @@ def test_cors_never_opens_a_page(client, settings, path):
 @pytest.mark.django_db
 def test_pages_and_static_files_are_compressed_and_revalidated(client):
     headers = {"Accept-Encoding": "gzip"}
-    assert b"<form" in gzip.decompress(client.get(reverse("login"), headers=headers).content)
+    assert b"<html" in gzip.decompress(client.get(reverse("login"), headers=headers).content)
     reply = client.get(STYLESHEET, headers=headers)
     assert b"body" in gzip.decompress(reply.getvalue())
     assert client.get(STYLESHEET, headers=headers | {"If-None-Match": reply["ETag"]}).status_code == 304

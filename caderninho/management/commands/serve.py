@@ -5,6 +5,7 @@ from django.conf import settings
 from django.core.management.base import BaseCommand
 
 from caderninho import address, supervisor
+from household import setup_link
 
 
 class Command(BaseCommand):
@@ -17,4 +18,10 @@ class Command(BaseCommand):
         supervisor.serve(host, port, on_ready=self._announce)
 
     def _announce(self) -> None:
-        self.stdout.write(f"Caderninho no ar em {settings.PUBLIC_URL} (Ctrl+C encerra).")
+        lines = [f"Caderninho no ar em {settings.PUBLIC_URL} (Ctrl+C encerra)."]
+        if setup_link.is_needed():
+            lines += [
+                "Para criar a sua senha, abra este link, que vale uma vez, por 30 minutos:",
+                f"  {settings.PUBLIC_URL}{setup_link.issue()}",
+            ]
+        self.stdout.write("\n".join(lines))
