@@ -26,7 +26,7 @@ lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/lint-imports
+	$(BIN)/lint-imports --no-logo
 	$(BIN)/django-admin check --settings tests.settings --fail-level WARNING
 	$(BIN)/django-admin makemigrations --settings tests.settings --check --dry-run
 

@@ -13,8 +13,8 @@ _LOOPBACK_OF_WILDCARD = {"": "127.0.0.1", "0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--host", default=DEFAULT_HOST, help="endereço em que escutar (padrão: %(default)s)")
-    parser.add_argument("--port", default=DEFAULT_PORT, type=port_number, help="porta (padrão: %(default)s)")
+    parser.add_argument("--host", default=DEFAULT_HOST, help="the address to listen on (default: %(default)s)")
+    parser.add_argument("--port", default=DEFAULT_PORT, type=port_number, help="the port (default: %(default)s)")
 
 
 def port_number(text: str) -> int:

@@ -1,9 +1,11 @@
 """The `caderninho` command: Django's manage.py, on a data folder that is made ready first."""
 
+import gc
 import logging
 import os
 import sys
 import tempfile
+import textwrap
 from argparse import ArgumentParser
 
 import django
@@ -17,7 +19,7 @@ logger = logging.getLogger(__name__)
 
 # These work on the code or on the schema, so they must not migrate first.
 WITHOUT_DATA = {"check", "makemigrations", "migrate", "showmigrations", "spectacular", "sqlmigrate"}
-BORROWED = {"changepassword": "Troca a senha de um login, para quem a esqueceu."}
+BORROWED = {"changepassword": "Sets a new password for a login, such as a forgotten one."}
 
 
 def main() -> None:
@@ -39,18 +41,26 @@ def main() -> None:
         sys.exit(130)
 
 
+def _load_django() -> None:
+    """What is imported stays for good, so the collector need not walk it, now or at exit."""
+    gc.disable()
+    django.setup()
+    gc.freeze()
+    gc.enable()
+
+
 def _help(command: str, arguments: list[str]) -> None:
     with tempfile.TemporaryDirectory() as folder:
         os.environ["CADERNINHO_DATA_DIR"] = folder  # asking for help installs nothing
-        django.setup()
+        _load_django()
         if command not in {"help", "-h", "--help"} or (command == "help" and arguments):
             execute_from_command_line()
             return
         ours = {name: load_command_class(app, name).help for name, app in get_commands().items() if is_ours(app)}
-    print("Caderninho: as finanças da casa, no seu próprio computador.\n\nUso: caderninho COMANDO [opções]\n")
+    print("Caderninho: self-hosted finances for a Brazilian household.\n\nUsage: caderninho COMMAND [options]\n")
     for name, summary in sorted((ours | BORROWED).items()):
-        print(f"  {name:<18}{summary}")
-    print("\nOpções de um comando: caderninho COMANDO --help\nTodos, com os do Django: caderninho help --commands")
+        print(textwrap.fill(summary, 100, initial_indent=f"  {name:<18}", subsequent_indent=" " * 20))
+    print("\nA command's options: caderninho COMMAND --help\nDjango's commands too: caderninho help --commands")
 
 
 def _run(command: str, arguments: list[str]) -> None:
@@ -62,7 +72,7 @@ def _run(command: str, arguments: list[str]) -> None:
         isolate(sys.argv)
     if command in {"serve", "demo"}:
         _default_to_served_origin(command, arguments)
-    django.setup()
+    _load_django()
     app = get_commands().get(command)
     if app is None:
         raise StartupError(f"Comando desconhecido: {command}. Veja a lista com `caderninho help`.")

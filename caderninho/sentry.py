@@ -1,7 +1,8 @@
 """Sends logged errors to Sentry. An event is built from the log line alone: the SDK gathers nothing by itself."""
 
 import logging
-from functools import cached_property
+import os
+from functools import cache
 from typing import TYPE_CHECKING, Any, cast
 
 from caderninho.logs import describe, is_ours
@@ -19,32 +20,35 @@ class SentryHandler(logging.Handler):
         super().__init__()
         self._dsn = dsn
 
-    @cached_property
-    def _client(self) -> "Client":
-        from importlib.metadata import version
-
-        from sentry_sdk import Client
-
-        return Client(
-            self._dsn,
-            release=f"caderninho@{version('caderninho')}",
-            default_integrations=False,
-            auto_enabling_integrations=False,
-            auto_session_tracking=False,
-            attach_stacktrace=False,
-            send_client_reports=False,
-            spotlight=False,
-            before_send=_only_sent_fields,
-        )
-
     def filter(self, record: logging.LogRecord) -> bool:
         """Our errors and the libraries' crashes, but not a stranger's bad request or the SDK's own trouble."""
         noise = record.name.startswith(("django.security", "sentry_sdk"))
         return is_ours(record.name) or (bool(record.exc_info) and not noise)
 
     def emit(self, record: logging.LogRecord) -> None:
-        self._client.capture_event(_event(describe(record)))
-        self._client.flush(_FLUSH_SECONDS)  # a forked worker exits without running atexit
+        client = _client(self._dsn, os.getpid())
+        client.capture_event(_event(describe(record)))
+        client.flush(_FLUSH_SECONDS)  # a forked worker exits without running atexit
+
+
+@cache
+def _client(dsn: str, pid: int) -> "Client":
+    """One for each process, so that a fork never writes on its parent's connection."""
+    from importlib.metadata import version
+
+    from sentry_sdk import Client
+
+    return Client(
+        dsn,
+        release=f"caderninho@{version('caderninho')}",
+        default_integrations=False,
+        auto_enabling_integrations=False,
+        auto_session_tracking=False,
+        attach_stacktrace=False,
+        send_client_reports=False,
+        spotlight=False,
+        before_send=_only_sent_fields,
+    )
 
 
 def _event(line: dict[str, Any]) -> "Event":

@@ -50,6 +50,7 @@ class WebServer(BaseApplication):  # type: ignore[misc]
             "graceful_timeout": int(settings.DRAIN_SECONDS) + 5,  # the supervisor's deadline comes first
             "control_socket_disable": True,
             "logger_class": _RootLogger,
+            "forwarder_headers": "",  # or a client behind a local proxy could set SCRIPT_NAME
             "limit_request_line": 8190,
             "post_fork": lambda arbiter, worker: self._count(-self._in_flight.value),
             "pre_request": lambda worker, request: self._count(1),

@@ -9,7 +9,7 @@ from household import setup_link
 
 
 class Command(BaseCommand):
-    help = "Põe o Caderninho no ar: páginas, API, MCP e importações diárias."
+    help = "Runs Caderninho: the pages, REST, MCP and the daily imports."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         address.add_arguments(parser)
