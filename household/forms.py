@@ -35,6 +35,10 @@ class OperationForm(forms.Form):
         super().__init__(data, files, initial=dict(initial))
         self.request, self.fixed = request, fixed
 
+    @property
+    def key(self) -> str | None:
+        return self.data.get(KEY) or None
+
     def payload(self) -> dict[str, Any]:
         """The operation's input. Override it where that is not simply the fields."""
         typed = {name: self._plain(name, value) for name, value in self.cleaned_data.items() if name != KEY}
@@ -44,12 +48,17 @@ class OperationForm(forms.Form):
         """Override it to choose between operations, or to call more than one."""
         return self.operation(caller, self.payload(), key=key)
 
+    def field_at(self, path: str) -> str | None:
+        """The field beside which an issue at that path of the input is shown; None is the top of the form."""
+        visible = {field.name for field in self.visible_fields()}
+        return next((part for part in reversed(path.split(".")) if part in visible), None)
+
     def submit(self) -> Any:
         """The operation's output; or None, when the form is to be shown, with any errors."""
         if not self.is_valid():
             return None
         try:
-            return self.perform(Caller.of(self.request), self.cleaned_data[KEY] or None)
+            return self.perform(Caller.of(self.request), self.key)
         except Refusal as refusal:
             if refusal.code == "FORBIDDEN":
                 raise
@@ -69,10 +78,8 @@ class OperationForm(forms.Form):
             self.add_error(None, ALREADY_SENT)
         elif not refusal.issues:
             self.add_error(None, refusal.message)
-        visible = {field.name for field in self.visible_fields()}
         for issue in refusal.issues:
-            field = next((part for part in reversed(issue["path"].split(".")) if part in visible), None)
-            self.add_error(field, issue["message"])
+            self.add_error(self.field_at(issue["path"]), issue["message"])
 
 
 class DayField(forms.DateField):

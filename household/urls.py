@@ -3,6 +3,7 @@ from django.contrib.auth.views import LogoutView
 from django.urls import path
 from django.views.generic import TemplateView
 
+from household import people_pages
 from household.access import open_to_collaborators
 from household.login import Login, PasswordChange
 
@@ -16,4 +17,8 @@ urlpatterns = [
         name="settings",
     ),
     path("senha/", open_to_collaborators(PasswordChange.as_view()), name="password_change"),
+    path("pessoas/", people_pages.people, name="people"),
+    path("pessoas/nova/", people_pages.person_new, name="person_new"),
+    path("pessoas/<slug:id>/editar/", people_pages.person_edit, name="person_edit"),
+    path("pessoas/<slug:id>/remover/", people_pages.person_delete, name="person_delete"),
 ]

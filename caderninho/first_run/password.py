@@ -10,6 +10,7 @@ from django.contrib.auth.password_validation import validate_password
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
+from caderninho.first_run.steps import steps_at
 from household import setup_link
 from household.login import start_session
 from household.passwords import LengthValidator
@@ -52,4 +53,4 @@ def setup(request: HttpRequest) -> HttpResponse:
         typed = form.cleaned_data
         start_session(request, setup_link.create_administrator(request.session, typed["username"], typed["password"]))
         return redirect("/")
-    return render(request, "first_run/password.html", {"form": form})
+    return render(request, "first_run/password.html", {"form": form, "steps": steps_at("setup")})

@@ -1,8 +1,10 @@
 """Dates, counts and small components. Every template has these."""
 
+from collections.abc import Mapping
 from datetime import date, datetime, timedelta
 from functools import cache
 from uuid import uuid4
+from zlib import crc32
 
 from django import template
 from django.utils import timezone
@@ -18,6 +20,7 @@ register = template.Library()
 register.filter("document", punctuated)
 
 NONE = "—"
+_TONES = ("orange", "amber", "lime", "green", "teal", "sky", "blue", "violet", "pink", "brown")
 _NEAR_DAYS = {-1: "Ontem", 0: "Hoje", 1: "Amanhã"}
 _SPANS = [
     (timedelta(days=365), "ano", "anos"),
@@ -83,6 +86,17 @@ def counted(value: int, nouns: str) -> str:
     """`3|counted:"conta"` is '3 contas'; an irregular plural follows a comma: "conexão,conexões"."""
     one, _, many = nouns.partition(",")
     return f"{number(value)} {one if value == 1 else many or one + 's'}"
+
+
+@register.filter
+def get(mapping: Mapping[object, object], key: object) -> object:
+    return mapping.get(key, "")
+
+
+@register.filter
+def tone(name: str) -> str:
+    """A colour class for something that has none of its own: always the same for the same name."""
+    return f"tone-{_TONES[crc32(name.encode()) % len(_TONES)]}"
 
 
 @register.simple_tag

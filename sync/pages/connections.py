@@ -1,0 +1,119 @@
+"""The connections page: how each bank stands, and the one thing to do when something is wrong."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils import timezone
+
+from finance.models import Connection, ImportStatus
+from finance.status import ConnectionStatus, Status, caderninho_status
+from finance.troubles import Trouble
+from household.dialogs import act, confirm_dialog, form_dialog
+from household.forms import OperationForm
+from household.models import Person
+from household.operations.callers import Caller
+from household.operations.changes import find
+from sync.connections import update_connection
+
+RENEWAL_NOTICE = timedelta(days=30)
+# Any other trouble is answered by importing again.
+REMEDIES = {
+    **dict.fromkeys(("NOT_CONFIGURED", "CREDENTIALS_REFUSED", "SECRET_EXPIRED", "SECRET_UNREADABLE"), "credentials"),
+    **dict.fromkeys(("CONSENT_EXPIRED", "LOGIN_ERROR", "ITEM_NOT_FOUND"), "renewal"),
+    "ACCOUNT_ABSENT": "accounts",
+    "NEVER_IMPORTED": "first_import",
+}
+
+
+@dataclass(frozen=True)
+class Standing:
+    """A connection as the pages speak of it."""
+
+    connection: ConnectionStatus
+    person: str
+    paused: bool
+
+    @property
+    def importing(self) -> bool:
+        return self.connection.import_status == ImportStatus.RUNNING
+
+    @property
+    def trouble(self) -> Trouble | None:
+        """The most pressing one. While an import runs, the last one's troubles are old news."""
+        return None if self.importing else next(iter(self.connection.troubles), None)
+
+    @property
+    def remedy(self) -> str:
+        return REMEDIES.get(self.trouble.code, "retry") if self.trouble else ""
+
+    @property
+    def expiring(self) -> bool:
+        end = self.connection.consent_expires_at
+        return (
+            end is not None and not self.connection.disconnected and timedelta() < end - timezone.now() < RENEWAL_NOTICE
+        )
+
+    @property
+    def imported_today(self) -> bool:
+        return self.connection.next_eligible_at is not None and self.connection.next_eligible_at > timezone.now()
+
+
+def standings(status: Status) -> list[Standing]:
+    people = {person.id: person.name for person in status.people}
+    paused = {profile.id for profile in status.profiles if profile.paused}
+    return [Standing(c, people[c.person_id], c.profile_id in paused) for c in status.connections]
+
+
+def connections(request: HttpRequest) -> HttpResponse:
+    status = caderninho_status(Caller.of(request))
+    shown = sorted(standings(status), key=lambda standing: standing.connection.disconnected)
+    context = {
+        "standings": shown,
+        "profiles": [(p, [s for s in shown if s.connection.profile_id == p.id]) for p in status.profiles],
+        "configured": any(profile.configured for profile in status.profiles),
+        "importing": any(standing.importing for standing in shown),
+    }
+    return render(request, "sync/connections.html", context)
+
+
+def connection(request: HttpRequest, id: str) -> HttpResponse:
+    [standing] = standings(caderninho_status(Caller.of(request), {"connection_ids": [id]}))
+    context = {"standing": standing, "title": standing.connection.name, "record": find(Connection, id)}
+    return render(request, "sync/connection.html", context)
+
+
+class ConnectionForm(OperationForm):
+    operation = update_connection
+
+    name = forms.CharField(label="Nome")
+    person_id = forms.ModelChoiceField(
+        Person.objects.all(), label="Titular", empty_label=None, help_text="As contas e todo o histórico vão junto."
+    )
+
+
+def connection_edit(request: HttpRequest, id: str) -> HttpResponse:
+    record = find(Connection, id)
+    form = ConnectionForm(request, {"name": str(record), "person_id": record.ownership.person_id}, id=id)
+    return form_dialog(form, title="Nome e titular", done="Conexão salva.", back="connections")
+
+
+def connection_disconnect(request: HttpRequest, id: str) -> HttpResponse:
+    return confirm_dialog(
+        request,
+        update_connection,
+        {"id": id, "disconnected": True},
+        title=f"Desconectar {find(Connection, id)}?",
+        text="O Caderninho para de importar e os saldos saem do total. Os lançamentos ficam, e dá para reconectar. "
+        "Para tirar também o acesso da Pluggy, revogue o consentimento no aplicativo do banco.",
+        button="Desconectar",
+        done="Conexão desconectada. O histórico continua aqui.",
+        back="connections",
+    )
+
+
+def connection_reconnect(request: HttpRequest, id: str) -> HttpResponse:
+    data = {"id": id, "disconnected": False}
+    return act(request, update_connection, data, done="Conexão reconectada.", back="connections")

@@ -1,0 +1,41 @@
+import pytest
+from django.template.loader import render_to_string
+
+from household import navigation
+from household.navigation import Item, Menu
+from household.templatetags.workspace import icon
+
+
+@pytest.fixture
+def menu_at(rf, administrator):
+    def build(path):
+        request = rf.get(path)
+        request.user = administrator
+        return Menu(request)
+
+    return build
+
+
+def test_an_item_without_a_page_is_left_out(menu_at, monkeypatch):
+    sections = [("A", [Item("nowhere", "X", "x"), Item("accounts", "Contas", "x")]), ("B", [Item("nowhere", "Y", "x")])]
+    monkeypatch.setattr(navigation, "MAIN", sections)
+    assert menu_at("/").sections == [("A", [Item("accounts", "Contas", "x")])]
+
+
+@pytest.mark.parametrize(
+    ("path", "current", "parent"),
+    [("/contas/", "Contas", None), ("/pessoas/", "Pessoas", "Ajustes"), ("/pessoas/nova/", "Pessoas", "Pessoas")],
+)
+def test_a_page_knows_its_item_and_the_way_back(menu_at, path, current, parent):
+    menu = menu_at(path)
+    assert (menu.current.label, menu.parent and menu.parent.label) == (current, parent)
+
+
+def test_every_item_has_an_icon_that_exists():
+    for _, items in navigation.MAIN + navigation.SETTINGS:
+        assert all(icon(item.icon).startswith("<svg") for item in items)
+
+
+@pytest.mark.parametrize("status", [400, 500])
+def test_error_pages_need_neither_a_request_nor_the_database(status):
+    assert "Voltar ao início" in render_to_string(f"{status}.html")
