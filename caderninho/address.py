@@ -1,6 +1,7 @@
 """Where the server listens. Read before the settings load, since the public origin follows from it."""
 
 import errno
+import re
 import socket
 from argparse import ArgumentParser, ArgumentTypeError
 
@@ -9,12 +10,18 @@ from caderninho.startup_error import StartupError
 DEFAULT_HOST = "127.0.0.1"
 DEFAULT_PORT = 8000
 LOOPBACK_HOSTS = ("127.0.0.1", "localhost", "[::1]")
-_LOOPBACK_OF_WILDCARD = {"": "127.0.0.1", "0.0.0.0": "127.0.0.1", "::": "::1"}
+_LOOPBACK_OF_WILDCARD = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--host", default=DEFAULT_HOST, help="the address to listen on (default: %(default)s)")
+    parser.add_argument("--host", default=DEFAULT_HOST, type=host_name, help="where to listen (default: %(default)s)")
     parser.add_argument("--port", default=DEFAULT_PORT, type=port_number, help="the port (default: %(default)s)")
+
+
+def host_name(text: str) -> str:
+    if not re.fullmatch(r"[\w.-]+|[0-9a-fA-F]*(:[0-9a-fA-F]*){2,7}", text, re.ASCII):
+        raise ArgumentTypeError("use só o nome ou o IP, como 127.0.0.1; a porta vai em --port")
+    return text
 
 
 def port_number(text: str) -> int:

@@ -45,6 +45,8 @@ def run_task(function: str | Callable[..., object], /, *args: object, **kwargs: 
         except TimeoutException:
             logger.error("task.timed_out", extra={"task": get_func_repr(function)})
             raise TimeoutException from None  # django-q replaces the worker
+        finally:
+            heartbeat.beat()
 
 
 class SupervisedBroker(ORM):  # type: ignore[misc]

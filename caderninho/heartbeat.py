@@ -29,7 +29,7 @@ def expect(part: Part, *, after_task: bool = False) -> None:
 
 
 def beat() -> None:
-    """The heartbeat task. A worker that has run it is free to run the next."""
+    """The heartbeat task, and the end of any other: this worker is free to answer the next beat."""
     expect(Part.WORKERS)
 
 

@@ -1,6 +1,8 @@
 import shutil
 import socket
 
+import pytest
+
 from tests.running import PASSWORD
 
 
@@ -67,3 +69,8 @@ def test_another_client_id_than_the_default_profiles_stops_the_start(installatio
     installation.python("from household.models import PluggyProfile; PluggyProfile.objects.update(client_id='first')")
     installation.environment |= {"PLUGGY_CLIENT_ID": "second", "PLUGGY_CLIENT_SECRET": "secret"}
     assert refusal(installation, "serve").startswith("PLUGGY_CLIENT_ID ")
+
+
+@pytest.mark.parametrize("option", [("--host", "localhost:8080"), ("--port", "0")])
+def test_a_bad_address_names_its_option(installation, option):
+    assert f"argument {option[0]}: use " in installation.run("serve", *option, check=False).stderr

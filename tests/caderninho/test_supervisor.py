@@ -66,7 +66,6 @@ def test_a_busy_cluster_is_left_alone_and_a_wedged_one_is_replaced(installation,
     (tmp_path / "release").touch()
     with closing(sqlite3.connect(installation.data / "caderninho.sqlite3")) as database:
         wait_until(lambda: not database.execute("SELECT 1 FROM django_q_ormq").fetchall())
-    time.sleep(1)
     [first] = leaders(installation, "cluster")
 
     os.killpg(first, signal.SIGSTOP)
