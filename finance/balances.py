@@ -70,7 +70,7 @@ def list_balances(caller: Caller, query: Nothing) -> Balances:
             )
             for account in selection.accounts
         ],
-        totals=sorted(totals.values(), key=lambda total: total.currency != "BRL", total.currency),
+        totals=sorted(totals.values(), key=lambda total: (total.currency != "BRL", total.currency)),
         unknown_balance_count=unknown,
         partial_connections=[
             PartialConnection(name=str(connection), troubles=troubles)
