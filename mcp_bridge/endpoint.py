@@ -31,5 +31,5 @@ def mcp(request: HttpRequest) -> HttpResponse:
 
 def _refuse_other_sites(request: HttpRequest) -> None:
     site = request.META.get("HTTP_ORIGIN")
-    if site and site != addresses.origin(request) and site not in getattr(settings, "CORS_ALLOWED_ORIGINS", ()):
+    if site and site != addresses.origin(request) and site not in settings.CORS_ALLOWED_ORIGINS:
         raise Refusal("FORBIDDEN", "Este site não está na lista de origens permitidas desta instalação.")

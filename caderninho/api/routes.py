@@ -20,6 +20,7 @@ class Route:
     method: str
     path: str
     operation: Operation[Any]
+    position: int  # among its operation's routes
 
     @property
     def path_fields(self) -> list[str]:
@@ -69,11 +70,11 @@ def declared() -> dict[str, dict[str, Route]]:
     """Routes by path and method. Of two paths that could match, the one with a literal segment comes first."""
     paths: dict[str, dict[str, Route]] = {}
     for operation in OPERATIONS.values():
-        for declaration in filter(None, operation.rest.split(",")):
+        for position, declaration in enumerate(filter(None, operation.rest.split(","))):
             method, path = declaration.split()
             if method in paths.setdefault(path, {}):
                 raise TypeError(f"two operations declare {method} {path}")
-            paths[path][method] = Route(method, path, operation)
+            paths[path][method] = Route(method, path, operation, position)
     if len({PARAMETER.sub("{}", path) for path in paths}) < len(paths):
         raise TypeError("operations that share a path must give its parameters the same names")
     return dict(sorted(paths.items(), key=lambda item: PARAMETER.sub("~", item[0])))

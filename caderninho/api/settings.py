@@ -7,5 +7,6 @@ REST_FRAMEWORK: dict[str, Any] = {
     "URL_FORMAT_OVERRIDE": None,  # "format" may be an operation's field
 }
 SPECTACULAR_SETTINGS: dict[str, Any] = {
+    "DEFAULT_GENERATOR_CLASS": "caderninho.api.openapi.Generator",
     "OAS_VERSION": "3.1.0",
 }

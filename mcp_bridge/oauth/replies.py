@@ -1,0 +1,18 @@
+from collections.abc import Callable
+
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_POST
+
+View = Callable[[HttpRequest], HttpResponse]
+
+
+def for_clients(view: View) -> View:
+    """A POST from a program, which has no session."""
+    return login_not_required(csrf_exempt(require_POST(view)))
+
+
+def error(code: str, description: str, status: int = 400) -> HttpResponse:
+    """OAuth allows only ASCII in a description, and a client's programmer is who reads it."""
+    return JsonResponse({"error": code, "error_description": description}, status=status)
