@@ -33,7 +33,7 @@ def flush() -> None:
         batch = _waiting.copy()
         _waiting.clear()
     try:
-        Call.objects.bulk_create(Call(**fields) for fields in batch)
+        Call.objects.bulk_create([Call(**fields) for fields in batch])
     except DatabaseError:
         logger.exception("call_log.lost")
 

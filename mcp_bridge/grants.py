@@ -16,6 +16,7 @@ from household.operations.registry import writes
 from household.operations.schemas import Done, Id, Input, Name, Nothing, Output
 from mcp_bridge.models import Grant, checksum
 
+PERSONAL_PREFIX = "cad_"
 NEVER = datetime(9999, 1, 1, tzinfo=UTC)
 CODE_LIFETIME = timedelta(minutes=2)
 
@@ -50,7 +51,7 @@ class Issued(Output):
 def create_token(write: Write, data: NewToken) -> Issued:
     """Issues a personal token. Only its hash is kept, so this is the one time that it can be read."""
     grant = Grant(user=_holder(write, data.username), name=data.name, writes=data.writes, personal=True)
-    secret = f"cad_{secrets.token_urlsafe(32)}"
+    secret = PERSONAL_PREFIX + secrets.token_urlsafe(32)
     grant.token = toolkit.AccessToken.objects.create(
         user=grant.user, token_checksum=checksum(secret), scope=" ".join(grant.scopes), expires=NEVER
     )

@@ -12,7 +12,7 @@ from household.forms import OperationForm
 from household.operations.callers import Caller, Door
 from mcp_bridge import addresses
 from mcp_bridge.activity import get_grant_activity, list_grants
-from mcp_bridge.grants import create_token, revoke_all_grants, revoke_grant
+from mcp_bridge.grants import PERSONAL_PREFIX, create_token, revoke_all_grants, revoke_grant
 
 PERIODS = {1: "24 horas", 7: "7 dias", 30: "30 dias"}
 
@@ -46,12 +46,14 @@ def activity(request: HttpRequest, id: str) -> HttpResponse:
 def new_token(request: HttpRequest) -> HttpResponse:
     form = TokenForm(request)
     if issued := form.submit():
-        # A form that is sent again replays the receipt, which has asterisks in the secret's place.
-        if (secret := issued.secret.get_secret_value()).strip("*"):
-            example = f'curl -H "Authorization: Bearer $TOKEN" {addresses.resource(request, Door.REST)}/status'
-        else:
-            secret = example = ""
-        return render(request, "mcp_bridge/token.html", {"title": "Token criado", "secret": secret, "example": example})
+        secret = issued.secret.get_secret_value()
+        created = {
+            "title": "Token criado",
+            # A form that is sent again replays the receipt, which has asterisks in the secret's place.
+            "secret": secret if secret.startswith(PERSONAL_PREFIX) else None,
+            "api": addresses.resource(request, Door.REST),
+        }
+        return render(request, "mcp_bridge/token.html", created)
     shown = {"form": form, "title": "Novo token pessoal", "button": "Criar token", "back": reverse("assistants")}
     return render(request, "forms/dialog.html", shown)
 

@@ -21,7 +21,7 @@ Create a token on the [assistants page](/assistentes/) and paste it under **Auth
 Money is a string of integer minor units in `*_minor` fields: `"-1250"` BRL is -R$ 12,50. Days are ISO dates in \
 São Paulo. In a nested object, a field that is not required is left out when it is null."""
 
-_KEY_HEADER = {
+_KEY_HEADER: Schema = {
     "name": "Idempotency-Key",
     "in": "header",
     "description": "The same key and input give the first result again; other input is refused.",
