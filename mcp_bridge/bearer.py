@@ -1,12 +1,27 @@
 """Turns a request's bearer token into a caller."""
 
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db import connection
 from django.http import HttpRequest
 from django.utils import timezone
 
 from household.operations.callers import Caller, Door
 from household.operations.refusals import Refusal
 from mcp_bridge import addresses
-from mcp_bridge.models import Grant, checksum
+from mcp_bridge.models import checksum, scopes_of
+
+# In SQL because it runs on every call, and building it with the ORM took as long as the rest of a REST request.
+_HOLDER = """
+    SELECT u.*, g.id AS grant_id, g.name AS grant_name, g.personal, g.writes, t.resource
+    FROM oauth2_provider_accesstoken t
+    JOIN access_grants g ON g.token_id = t.id
+    JOIN auth_user u ON u.id = g.user_id
+    WHERE t.token_checksum = %s AND t.expires > %s AND u.is_active
+"""
 
 
 class Unauthenticated(Refusal):
@@ -25,17 +40,14 @@ class Unauthenticated(Refusal):
 def authenticate(request: HttpRequest, door: Door) -> Caller:
     """Only a token that a grant points at counts, so one that nobody consented to opens nothing."""
     scheme, _, secret = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
-    if scheme.lower() == "bearer":
-        grants = Grant.objects.select_related("user", "token").filter(token__token_checksum=checksum(secret.strip()))
-        for grant in grants.order_by():
-            if grant.user.is_active and _opens(grant, request, door):
-                return Caller(grant.user, door, frozenset(grant.scopes), grant=grant.id, agent=grant.name)
+    now = connection.ops.adapt_datetimefield_value(timezone.now())
+    holders: Iterable[Any] = User.objects.raw(_HOLDER, [checksum(secret.strip()), now])
+    for holder in holders if scheme.lower() == "bearer" else ():
+        if holder.personal or _is_for(json.loads(holder.resource), addresses.resource(request, door)):
+            scopes = frozenset(scopes_of(holder.writes))
+            return Caller(holder, door, scopes, grant=holder.grant_id, agent=holder.grant_name)
     raise Unauthenticated(request, door)
 
 
-def _opens(grant: Grant, request: HttpRequest, door: Door) -> bool:
-    token = grant.token
-    if token is None or token.expires <= timezone.now():
-        return False
-    # To the toolkit, a token without an audience is good everywhere.
-    return grant.personal or bool(token.resource and token.allows_audience(addresses.resource(request, door)))
+def _is_for(audiences: list[str], resource: str) -> bool:
+    return any(f"{resource}/".startswith(f"{audience}/") for audience in audiences)

@@ -1,6 +1,5 @@
 """The call log. Calls wait in memory and another thread writes them, so that a read never takes the write lock."""
 
-import atexit
 import logging
 import threading
 from datetime import timedelta
@@ -27,7 +26,6 @@ def record(caller: Caller, **outcome: str | int) -> None:
     transaction.on_commit(partial(_hold, dict(outcome, grant_id=caller.grant, door=caller.door, at=timezone.now())))
 
 
-@atexit.register
 def flush() -> None:
     with _lock:
         batch = _waiting.copy()
@@ -43,7 +41,7 @@ def _hold(fields: dict[str, Any]) -> None:
         _waiting.append(fields)
         if len(_waiting) == 1:
             timer = threading.Timer(DELAY_SECONDS, _flush_and_disconnect)
-            timer.daemon = True
+            timer.daemon = False  # so that a server that is stopping waits for it
             timer.start()
 
 

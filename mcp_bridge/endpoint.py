@@ -24,9 +24,9 @@ def mcp(request: HttpRequest) -> HttpResponse:
         body = read_body(request)
     except Refusal as refusal:
         return Answer.of_refusal(refusal).response()
-    from mcp_bridge import protocol
+    from mcp_bridge.protocol import Exchange
 
-    return protocol.respond(protocol.Exchange(request, caller, body))
+    return Exchange(request, caller, body).respond()
 
 
 def _refuse_other_sites(request: HttpRequest) -> None:

@@ -14,6 +14,10 @@ def checksum(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
+def scopes_of(writes: bool) -> list[Scope]:
+    return [Scope.READ, Scope.WRITE] if writes else [Scope.READ]
+
+
 def new_grant_id() -> str:
     return secrets.token_hex(8)
 
@@ -46,7 +50,7 @@ class Grant(models.Model):
 
     @property
     def scopes(self) -> list[Scope]:
-        return [Scope.READ, Scope.WRITE] if self.writes else [Scope.READ]
+        return scopes_of(self.writes)
 
     @property
     def active(self) -> bool:

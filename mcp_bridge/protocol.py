@@ -1,12 +1,12 @@
 """The MCP SDK's server, driven for one HTTP exchange at a time. The SDK is slow to import: import this on use."""
 
 import asyncio
+from contextlib import closing
 from dataclasses import dataclass
 from importlib.metadata import version
 from typing import Any
 
 import mcp_types as types
-from asgiref.sync import async_to_sync, sync_to_async
 from django.http import HttpRequest, HttpResponse
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
@@ -23,14 +23,35 @@ from mcp_bridge.bodies import parse_object
 Context = ServerRequestContext[Any]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Exchange:
     request: HttpRequest
     caller: Caller
     body: bytes
+    _asked: tuple[Operation[Any], asyncio.Future[answers.Answer]] | None = None
 
-    def call(self, operation: Operation[Any]) -> answers.Answer:
-        return answers.call(self.request, self.caller, operation, lambda: self._arguments(operation))
+    def respond(self) -> HttpResponse:
+        """The SDK needs an event loop, and Django's ORM refuses to run in one.
+
+        So the loop runs in this thread and is paused for the operation, which is faster than a second thread.
+        """
+        with closing(asyncio.new_event_loop()) as loop:
+            serving = loop.create_task(_serve(self))
+            serving.add_done_callback(lambda _: loop.stop())
+            loop.run_forever()
+            if self._asked:
+                operation, answer = self._asked
+                answer.set_result(
+                    answers.call(self.request, self.caller, operation, lambda: self._arguments(operation))
+                )
+                loop.run_forever()
+            return serving.result()
+
+    async def call(self, operation: Operation[Any]) -> answers.Answer:
+        loop = asyncio.get_running_loop()
+        self._asked = operation, loop.create_future()
+        loop.stop()
+        return await self._asked[1]
 
     def _arguments(self, operation: Operation[Any]) -> tuple[dict[str, Any], str | None]:
         # Parsed again, because the SDK reads decimals as floats.
@@ -54,7 +75,7 @@ async def _list_tools(context: Context, _: types.PaginatedRequestParams | None) 
 async def _call_tool(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
     if (operation := tools.find(params.name)) is None:
         raise MCPError(code=types.INVALID_PARAMS, message="Unknown tool. See tools/list.")
-    answer = await sync_to_async(_exchange(context).call)(operation)
+    answer = await _exchange(context).call(operation)
     return types.CallToolResult(
         content=[types.TextContent(text=answer.body.decode())],
         structured_content=answer.values,
@@ -75,8 +96,7 @@ _server: Server[Any] = Server(
 _server.middleware.clear()  # its tracing
 
 
-@async_to_sync
-async def respond(exchange: Exchange) -> HttpResponse:
+async def _serve(exchange: Exchange) -> HttpResponse:
     response = answers.json_response(b"")
     unread = [exchange.body]
 

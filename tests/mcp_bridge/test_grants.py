@@ -55,7 +55,7 @@ def test_the_page_shows_a_token_once_and_keeps_no_trace_of_it(browser_session):
 def test_calls_are_logged_after_the_request_without_arguments_and_shown(
     samples, reader, browser_session, django_capture_on_commit_callbacks, monkeypatch
 ):
-    monkeypatch.setattr(call_log, "DELAY_SECONDS", 3600)
+    monkeypatch.setattr("threading.Timer.start", lambda _: None)
     with django_capture_on_commit_callbacks(execute=True):
         size = len(reader.get("/api/v1/samples", {"title": "confidential"}).content)
         reader.call("find_samples", limit=0)

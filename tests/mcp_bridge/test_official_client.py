@@ -6,7 +6,7 @@ import requests
 from mcp import Client
 from mcp.client.oauth import BrowserAuth
 
-from tests.running import PASSWORD, wait_until
+from tests.running import PASSWORD
 
 
 def log_in_and_consent(address):
@@ -50,4 +50,6 @@ def test_from_401_through_registration_consent_and_token_to_a_tool_call(installa
     assert steps[0][1] == 401
     assert {("/oauth/register", 201), ("/oauth/authorize", 302), ("/oauth/token", 200)} <= set(steps)
     logged = "from mcp_bridge.models import Call; print(Call.objects.filter(operation='caderninho_status').count())"
-    wait_until(lambda: installation.python(logged) == "2")
+    installation.server.terminate()
+    installation.server.wait(40)
+    assert installation.python(logged) == "2"
