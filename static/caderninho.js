@@ -36,8 +36,9 @@ document.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {
   };
   complain(refused ? xhr.responseText : (known[xhr.status] ?? "Algo deu errado. Tente de novo em instantes."));
 });
-document.addEventListener("htmx:afterOnLoad", ({ detail: { xhr } }) => {
-  if (xhr.status < 400) document.querySelector("[data-complaint]")?.remove();
+document.addEventListener("htmx:beforeRequest", (event) => {
+  if (event.target.id !== "live") document.querySelector("[data-complaint]")?.remove();
+  else if (document.hidden || dialog.open) event.preventDefault(); // nobody is watching; it asks again later
 });
 
 // The dialog

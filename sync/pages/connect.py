@@ -15,8 +15,10 @@ from household.models import Person, PluggyProfile
 from household.operations.callers import Caller
 from household.operations.changes import find
 from household.operations.refusals import Refusal
-from sync.admission import force_sync
+from household.operations.registry import Operation
+from sync.admission import Admissions, caderninho_sync, force_sync
 from sync.connections import add_connections, open_pluggy_connect
+from sync.pages.imports import report_admissions
 
 SCRIPT = "https://cdn.pluggy.ai/pluggy-connect/latest/pluggy-connect.js"
 FRAME = "https://connect.pluggy.ai"
@@ -64,7 +66,7 @@ def connect(request: HttpRequest, back: str = "connections", imports: bool = Tru
     form = NewItemsForm(request)
     if not form.profiles:
         return redirect("first_run_pluggy")
-    return _page(form, back, imports)
+    return _page(form, back, caderninho_sync if imports else None, "Banco conectado.")
 
 
 @csp_update(WIDGET_POLICY)  # type: ignore[arg-type]  # its annotation forgets URL arguments
@@ -72,15 +74,16 @@ def renew(request: HttpRequest, id: str) -> HttpResponse:
     renewed = find(Connection, id)
     form = ItemsForm(request, {"item_ids": renewed.item_id}, profile_id=renewed.ownership.profile_id, replaces=id)
     form.fields["item_ids"].help_text = "Se a renovação criou outro item, troque pelo id novo."
-    return _page(form, "connections", imports=True, renewed=renewed)
+    return _page(form, "connections", force_sync, "Conexão renovada.", renewed=renewed)
 
 
-def _page(form: ItemsForm, back: str, imports: bool, **context: Any) -> HttpResponse:
+def _page(form: ItemsForm, back: str, start: Operation[Admissions] | None, done: str, **context: Any) -> HttpResponse:
     request = form.request
     if added := form.submit():
-        if imports:
-            force_sync(Caller.of(request), {"connection_ids": added.connection_ids}, key=form.key)
-        return finish(request, "Tudo certo. A importação já começou." if imports else "Banco conectado.", back)
+        if start:
+            admissions = start(Caller.of(request), {"connection_ids": added.connection_ids}, key=form.key)
+            done = f"{done} {report_admissions(request, admissions)}"
+        return finish(request, done, back)
     response = render(request, "sync/connect.html", {"form": form, "back": back, "script": SCRIPT} | context)
     # The bank's authorisation opens in a popup, which has to reach the widget.
     response["Cross-Origin-Opener-Policy"] = "same-origin-allow-popups"

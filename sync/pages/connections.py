@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import Any
 
 from django import forms
 from django.http import HttpRequest, HttpResponse
@@ -92,6 +93,10 @@ class ConnectionForm(OperationForm):
     person_id = forms.ModelChoiceField(
         Person.objects.all(), label="Titular", empty_label=None, help_text="As contas e todo o histórico vão junto."
     )
+
+    def payload(self) -> dict[str, Any]:
+        # A name that was left alone is the connector's, which the first import replaces with the bank's.
+        return super().payload() | ({} if "name" in self.changed_data else {"name": None})
 
 
 def connection_edit(request: HttpRequest, id: str) -> HttpResponse:

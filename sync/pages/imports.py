@@ -37,10 +37,11 @@ def import_now(request: HttpRequest, back: str = "imports") -> HttpResponse:
     """One `connection`, or all of them. Only `force` overrides the 24 hours."""
     operation = force_sync if "force" in request.POST else caderninho_sync
     data = {"connection_ids": request.POST.getlist("connection") or None}
-    return act(request, operation, data, done=partial(_report, request), back=back)
+    return act(request, operation, data, done=partial(report_admissions, request), back=back)
 
 
-def _report(request: HttpRequest, admissions: Admissions) -> str:
+def report_admissions(request: HttpRequest, admissions: Admissions) -> str:
+    """Says why any connection did not start, and returns what to say of those that did."""
     outcomes = [admission.outcome for admission in admissions.connections]
     for obstacle in dict.fromkeys(a.trouble.message for a in admissions.connections if a.trouble):
         messages.warning(request, obstacle)

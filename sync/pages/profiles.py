@@ -41,7 +41,10 @@ class ProfileForm(OperationForm):
     revision = RevisionField()
     name = forms.CharField(label="Nome")
     person_id = forms.ModelChoiceField(
-        Person.objects.all(), label="Titular", empty_label=None, help_text="As novas conexões ficam em seu nome."
+        Person.objects.all(),
+        label="Titular",
+        empty_label=None,
+        help_text="As novas conexões ficam no nome desta pessoa.",
     )
 
 

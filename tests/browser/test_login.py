@@ -30,6 +30,14 @@ def test_logging_in_returns_to_the_page_asked_for_and_logging_out_closes_it(logi
     expect(login_page.get_by_role("button", name="Entrar")).to_be_visible()
 
 
+def test_the_recovery_command_can_be_copied(login_page):
+    login_page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    login_page.get_by_text("Esqueci a senha").click()
+    login_page.get_by_role("button", name="Copiar").click()
+    expect(login_page.get_by_role("button", name="Copiado")).to_be_visible()
+    assert login_page.evaluate("navigator.clipboard.readText()").endswith("caderninho changepassword admin")
+
+
 def test_on_a_phone_the_menu_is_behind_mais(page):
     page.set_viewport_size({"width": 390, "height": 800})
     page.goto("/senha/")

@@ -1,6 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from household.forms import DayField
 from household.models import Person
 
 PAGES = ["/contas/", "/ajustes/", "/conexoes/", "/conexoes/nova/", "/importacoes/", "/pessoas/", "/comecar/pessoas/"]
@@ -30,6 +31,35 @@ def test_a_failed_request_is_said(page, console_errors):
     expect(page.get_by_role("alert")).to_contain_text("Não existe pessoa")
     assert any("404" in error for error in console_errors)
     console_errors.clear()
+
+
+def test_the_history_grows_in_place(page, pluggy):
+    pluggy.item()
+    for _ in range(52):
+        pluggy.sync()
+    page.goto("/importacoes/")
+    page.get_by_role("link", name="Mostrar mais").click()
+    expect(page.locator("#runs > .row")).to_have_count(52)
+    expect(page.get_by_role("link", name="Mostrar mais")).to_have_count(0)
+
+
+def test_a_button_in_the_drawer_reloads_the_page_with_its_message(page, pluggy):
+    pluggy.item().bank(name="Conta antiga")
+    pluggy.sync()
+    page.goto("/contas/")
+    page.get_by_role("link", name="Conta antiga").click()
+    page.get_by_role("button", name="Marcar como encerrada").click()
+    expect(page.get_by_role("status")).to_contain_text("Conta marcada como encerrada.")
+    expect(page.get_by_text("Encerradas ou desconectadas (1)")).to_be_visible()
+
+
+def test_a_day_typed_in_digits_gets_its_slashes(page):
+    page.goto("/ajustes/")
+    page.locator("main").evaluate("(main, html) => (main.innerHTML = html)", DayField().widget.render("day", ""))
+    for typed, shown in (("31012027", "31/01/2027"), ("3/2/2027", "3/2/2027"), ("31/01/2027", "31/01/2027")):
+        page.locator("[name=day]").clear()
+        page.locator("[name=day]").press_sequentially(typed)
+        expect(page.locator("[name=day]")).to_have_value(shown)
 
 
 @pytest.mark.parametrize("width", [320, 1280])

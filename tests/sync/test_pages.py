@@ -134,5 +134,13 @@ def test_a_connection_is_renamed_handed_over_disconnected_and_reconnected(browse
     assert not Connection.objects.get().disconnected
 
 
+def test_handing_over_a_new_connection_leaves_its_name_to_the_first_import(browser_session, pluggy, item, partner):
+    pluggy.register()
+    browser_session.post(f"/conexoes/banco/{item.id}/editar/", {"name": "MeuPluggy", "person_id": "ana"})
+    pluggy.sync()
+    assert Connection.objects.get().name == "Itaú"
+    assert "avatar tone-orange" in browser_session.get("/conexoes/").text
+
+
 def test_a_bad_cursor_offers_to_start_again(browser_session):
     assert "Recomeçar" in browser_session.get("/importacoes/", {"cursor": "x"}).text
