@@ -42,7 +42,9 @@ launcher.addEventListener("click", async () => {
         if (data?.item) keep(data.item);
         complain("A Pluggy não concluiu a conexão. Tente de novo.");
       },
-    }).init();
+    })
+      .init()
+      .catch(() => complain("O Pluggy Connect não abriu. Tente de novo, ou cole o id do item."));
   } catch (error) {
     complain(error.message);
   } finally {
