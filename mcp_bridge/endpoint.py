@@ -21,12 +21,13 @@ def mcp(request: HttpRequest) -> HttpResponse:
         caller = authenticate(request, Door.MCP)
         if request.method != "POST":
             return HttpResponseNotAllowed(["POST"])
-        body = read_body(request)
+        from mcp_bridge.protocol import Exchange
+
+        return Exchange(request, caller, read_body(request)).respond()
     except Refusal as refusal:
         return Answer.of_refusal(refusal).response()
-    from mcp_bridge.protocol import Exchange
-
-    return Exchange(request, caller, body).respond()
+    except Exception:
+        return Answer.of_failure(request).response()
 
 
 def _refuse_other_sites(request: HttpRequest) -> None:

@@ -1,6 +1,7 @@
 """The official MCP client against the real server, with a person who logs in and consents."""
 
 import asyncio
+import re
 
 import requests
 from mcp import Client
@@ -39,6 +40,7 @@ async def converse(url):
 
 
 def test_from_401_through_registration_consent_and_token_to_a_tool_call(installation):
+    installation.environment["CADERNINHO_LOG_LEVEL"] = "debug"  # at which the OAuth libraries log tokens
     installation.serve()
     consents, answers = asyncio.run(converse(f"{installation.url}/mcp"))
 
@@ -46,7 +48,10 @@ def test_from_401_through_registration_consent_and_token_to_a_tool_call(installa
     for listed, status in answers:
         assert all(tool.annotations.read_only_hint for tool in listed.tools)
         assert [person["id"] for person in status.structured_content["people"]] == ["self"]
-    steps = [(line["route"], line["status"]) for line in installation.logs("http.request")]
+    assert not re.search("refresh_token|code_verifier|Assistente de teste", installation.stderr.read_text())
+    steps = [
+        (line["route"], line["status"]) for line in installation.logs("http.request") if line["route"] != "/health"
+    ]
     assert steps[0][1] == 401
     assert {("/oauth/register", 201), ("/oauth/authorize", 302), ("/oauth/token", 200)} <= set(steps)
     logged = "from mcp_bridge.models import Call; print(Call.objects.filter(operation='caderninho_status').count())"
