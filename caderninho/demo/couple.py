@@ -6,7 +6,7 @@ from random import Random
 from caderninho.demo.accounts import Bank, Checking
 from caderninho.demo.cards import Card, Parts
 from caderninho.demo.parties import company, person
-from caderninho.demo.simulator import Credentials
+from caderninho.demo.simulator import Credentials, Item
 from finance.days import day_in_month, month_number
 
 MARINA = person("Marina Albuquerque Teles")
@@ -52,6 +52,9 @@ class Couple:
         self.mercado_pago_card = Card(
             mercado_pago, "Cartão Mercado Pago", "VISA", "3318", 9_000_00, 12, 17, self.mercado_pago, Parts.STAMPED
         )
+
+    def as_items(self) -> list[Item]:
+        return [bank.as_item() for bank in self.banks]
 
     def months_ago(self, months: int, day: int) -> date:
         return day_in_month(self.this_month - months, day)

@@ -3,12 +3,16 @@
 import atexit
 import os
 import shutil
+import signal
 import socket
+import sys
 import tempfile
 from collections.abc import Sequence
 from functools import cache
+from pathlib import Path
 
 LOOPBACK = "127.0.0.1"
+FOLDER_PREFIX = "caderninho-demo-"
 IGNORED = ("DATABASE_URL", "ADMIN_PASSWORD", "CADERNINHO_", "PLUGGY_", "SENTRY_", "CLEF_", "CLOUDFLARE_", "GEMINI_")
 
 
@@ -19,13 +23,20 @@ def isolate(argv: Sequence[str]) -> None:
     for name in list(os.environ):
         if name.upper().startswith(IGNORED):  # the configuration reads names in any case
             del os.environ[name]
-    folder = tempfile.mkdtemp(prefix="caderninho-demo-")
+    folder = tempfile.mkdtemp(prefix=FOLDER_PREFIX)
     atexit.register(_remove, folder, os.getpid())
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # by default, no exit handler would run
     os.environ.update(
         CADERNINHO_DATA_DIR=folder,
+        CADERNINHO_LOG_LEVEL="warning",  # or the link would scroll away
         PLUGGY_API_URL=f"http://{LOOPBACK}:{simulator_listener().getsockname()[1]}",
         no_proxy=LOOPBACK,
     )
+
+
+def is_isolated(data_folder: Path) -> bool:
+    """False when the command was reached around `isolate`, as through django-admin."""
+    return data_folder.name.startswith(FOLDER_PREFIX)
 
 
 @cache

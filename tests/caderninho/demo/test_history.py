@@ -20,7 +20,7 @@ def couple(request):
 
 @pytest.fixture(scope="module")
 def items(couple):
-    return [bank.as_item() for bank in couple.banks]
+    return couple.as_items()
 
 
 def accounts(items, account_type):
