@@ -27,11 +27,14 @@ def test_the_exported_document_is_valid(document):
     assert len(names) == len(set(names))
 
 
-@pytest.mark.parametrize("path", ["/api/v1/samples", "/api/v1/status"])
-def test_replies_and_refusals_match_their_schemas(document, reader, path):
-    responses = document["paths"][path]["get"]["responses"]
-    check(reader.get(path).json(), responses["200"], document)
-    check(reader.get(path, {"unknown": "1"}).json(), responses["default"], document)
+def test_replies_and_refusals_match_their_schemas(document, reader):
+    answered = set()
+    for path, methods in document["paths"].items():
+        for query in ({}, {"unknown": "1"}) if "get" in methods else ():
+            reply, responses = reader.get(path, query), methods["get"]["responses"]
+            check(reply.json(), responses.get(str(reply.status_code), responses["default"]), document)
+            answered.add((path, reply.status_code))
+    assert {("/api/v1/samples", 200), ("/api/v1/status", 200), ("/api/v1/status", 400)} <= answered
 
 
 def test_a_reply_requires_exactly_what_is_always_sent(document):
