@@ -1,5 +1,5 @@
 """The modules that define this app's operations."""
 
-from household import people
+from household import logins, people
 
-__all__ = ["people"]
+__all__ = ["logins", "people"]
