@@ -1,7 +1,6 @@
 """Learns which rows a complete read of an account lacked, without rewriting the rows that it had."""
 
 from collections.abc import Sequence
-from datetime import datetime
 
 from django.db import connection as database
 from django.db.models import Min
@@ -14,7 +13,9 @@ from finance.source_rows import SourceRow
 _ELEMENTS = {"sqlite": "json_each", "postgresql": "jsonb_array_elements_text"}
 
 
-def note_page(connection: Connection, cursor: str, rows: Sequence[SourceRow]) -> None:
+def note_page(connection: Connection, account: Account, cursor: str, rows: Sequence[SourceRow]) -> None:
+    if account.unreconciled_since is None:
+        Account.objects.filter(id=account.id).update(unreconciled_since=connection.import_admitted_at)
     oldest = min((row.date for row in rows), default=None)
     SeenPage.objects.create(connection=connection, cursor=cursor, oldest_day=oldest, ids=[row.id for row in rows])
 
@@ -27,11 +28,13 @@ def forget_pages(connection: Connection) -> None:
     SeenPage.objects.filter(connection=connection).delete()
 
 
-def mark_missing(connection: Connection, account: Account, since: datetime) -> None:
+def mark_missing(connection: Connection, account: Account) -> None:
     """Only rows within the history that the read reached: banks shorten it, and that deletes nothing."""
     oldest = SeenPage.objects.filter(connection=connection).aggregate(day=Min("oldest_day"))["day"]
     if oldest is None:
         return
+    since = account.unreconciled_since
+    Account.objects.filter(id=account.id).update(unreconciled_since=None)
     reached = account.rows.filter(origin=Origin.PLUGGY, date__gte=oldest, missing_since=None)
     sql, params = reached.values("id").query.sql_with_params()
     seen = (

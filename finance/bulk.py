@@ -1,9 +1,10 @@
-"""Writing many rows at once, at about twice the speed of `bulk_create`."""
+"""Many rows at once, as plain tuples: about twice the speed of the ORM's own ways."""
 
 from collections.abc import Callable, Collection, Sequence
 from functools import cache, partial
 from typing import Any
 
+from django.core.exceptions import EmptyResultSet
 from django.db import connection, models
 from pydantic_core import to_json
 
@@ -29,6 +30,22 @@ def upsert(
     adapted = (map(adapt, values) if adapt else values for adapt, values in by_column)
     with connection.cursor() as cursor:
         cursor.executemany(sql, list(zip(*adapted, strict=True)))
+
+
+def fetch(rows: models.QuerySet[Any], *names: str) -> list[Any]:
+    """Those columns as the driver gives them: JSON is still text, and an amount still needs `from_column`."""
+    try:
+        sql, params = rows.values_list(*names).query.sql_with_params()
+    except EmptyResultSet:
+        return []
+    with connection.cursor() as cursor:
+        cursor.execute(sql, params)
+        return list(cursor.fetchall())
+
+
+def delete(model: type[models.Model], keys: Collection[Any]) -> None:
+    if keys:
+        model._default_manager.filter(pk__in=keys).delete()
 
 
 def _adapter(field: Any) -> Callable[[Any], Any] | None:

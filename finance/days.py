@@ -43,3 +43,7 @@ def add_months(day: date, months: int) -> date:
 def month_label(month: int) -> str:
     """A `month_number` as YYYY-MM."""
     return f"{month // 12:04d}-{month % 12 + 1:02d}"
+
+
+def parse_month(label: str) -> int:
+    return month_number(date.fromisoformat(f"{label}-01"))

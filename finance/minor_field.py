@@ -10,6 +10,8 @@ from django.db import models
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import lookups
 
+from household.fields import InOneParameter
+
 # Nine million amounts of this size still sum within 64 bits.
 _ORDINARY = 10**12
 _WIDTH = 41
@@ -72,6 +74,12 @@ class MinorSum(models.Sum):
     def as_postgresql(self, compiler: Any, connection: BaseDatabaseWrapper, **extra: Any) -> tuple[str, Any]:
         sql, params = self.as_sql(compiler, connection, **extra)
         return f"coalesce({sql}, 0)", params
+
+
+@MinorField.register_lookup
+class _In(InOneParameter):
+    def stored_values(self, vendor: str) -> list[Any]:
+        return [to_column(minor, vendor) for minor in self.rhs]
 
 
 class _Comparison(lookups.BuiltinLookup):

@@ -2,6 +2,11 @@ from typing import Any
 
 from django.db import models
 from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.models.lookups import In
+from pydantic_core import to_json
+
+# Up to this many values are listed in the SQL, where the planner can count them.
+FEW = 20
 
 
 class KeyField(models.CharField[str, str]):
@@ -14,3 +19,22 @@ class KeyField(models.CharField[str, str]):
     def db_parameters(self, connection: BaseDatabaseWrapper) -> dict[str, Any]:
         collation = "C" if connection.vendor == "postgresql" else None
         return {**super().db_parameters(connection), "collation": collation}
+
+
+@KeyField.register_lookup
+class InOneParameter(In):
+    """`__in` with the whole list as one parameter: no limit on its length, and no Python work for each value."""
+
+    def get_prep_lookup(self) -> Any:
+        return list(self.rhs) if self.rhs_is_direct_value() else super().get_prep_lookup()
+
+    def stored_values(self, vendor: str) -> list[Any]:
+        return self.rhs  # type: ignore[no-any-return]
+
+    def as_sql(self, compiler: Any, connection: BaseDatabaseWrapper) -> tuple[str, Any]:
+        if not self.rhs_is_direct_value() or len(self.rhs) <= FEW:
+            return super().as_sql(compiler, connection)
+        (column, params), values = self.process_lhs(compiler, connection), self.stored_values(connection.vendor)
+        if connection.vendor == "sqlite":
+            return f"{column} IN (SELECT value FROM json_each(%s))", (*params, to_json(values).decode())
+        return f"{column} = ANY(%s)", (*params, values)

@@ -7,5 +7,8 @@ from django.utils.text import slugify
 def free_slug(model: type[models.Model], name: str) -> str:
     """A readable id that no record of that model has: 'ana', then 'ana-2'."""
     stem = slugify(name)[:50] or "id"
-    taken = set(model._default_manager.filter(pk__startswith=stem).values_list("pk", flat=True))
+    taken = {
+        "none",
+        *model._default_manager.filter(pk__startswith=stem).values_list("pk", flat=True),
+    }  # filters use "none"
     return next(slug for slug in chain([stem], (f"{stem}-{n}" for n in count(2))) if slug not in taken)

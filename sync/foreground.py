@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from time import sleep, time
 
 from household.operations.callers import OPERATOR
+from planning.entries.refresh import catch_up
 from sync.admission import Admission, caderninho_sync, force_sync
 from sync.workflow import Stop, advance
 
@@ -12,9 +13,10 @@ GIVE_WAY_SECONDS = 1
 
 
 def import_now(force: bool = False) -> list[Admission]:
-    """Admits every connection that it can, joins the active runs, and returns when all of them have ended."""
+    """Admits every connection that it can, joins the active runs, and returns when the household view has them all."""
     admissions = (force_sync if force else caderninho_sync)(OPERATOR).connections
     finish_runs(str(admission.import_id) for admission in admissions if admission.outcome in ("admitted", "running"))
+    catch_up()
     return admissions
 
 

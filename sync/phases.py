@@ -92,7 +92,7 @@ def read_transactions(step: Step) -> Publish:
 
     def publish(revision: int) -> Checkpoint:
         added, updated = publish_rows(account, rows, Origin.PLUGGY, run.admitted_at, revision)
-        absence.note_page(step.connection, checkpoint.cursor, rows)
+        absence.note_page(step.connection, account, checkpoint.cursor, rows)
         run.rows_read += len(rows)
         run.rows_added += added
         run.rows_updated += updated
@@ -127,7 +127,7 @@ def recheck_account(step: Step) -> Publish:
 
     def publish(revision: int) -> Checkpoint:
         if step.connection.item_is_healthy:
-            absence.mark_missing(step.connection, account, step.run.admitted_at)
+            absence.mark_missing(step.connection, account)
         absence.forget_pages(step.connection)
         Account.objects.filter(id=account.id).update(rows_read_at=timezone.now())
         step.run.accounts_read += 1

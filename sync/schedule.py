@@ -9,6 +9,8 @@ from django_q.models import Schedule
 from finance.models import Connection, ImportStatus
 from finance.models.connections import RESERVATION
 from household.operations.transactions import write_lock
+from planning.entries.marks import is_behind
+from planning.entries.refresh import catch_up_later
 from sync.admission import SCHEDULE_TOLERANCE, admit
 from sync.models import Trigger
 from sync.tasks import dispatch
@@ -27,6 +29,7 @@ def start() -> None:
             Schedule.objects.update_or_create(name=name, defaults={"func": f"{__name__}.{task.__name__}", **timing})
     _resume(Connection.objects.filter(import_status=ImportStatus.RUNNING))
     import_daily()
+    catch_up_later()
 
 
 def import_daily() -> None:
@@ -38,6 +41,8 @@ def watch() -> None:
     stalled_since = timezone.now() - STALLED_AFTER
     _resume(Connection.objects.filter(import_status=ImportStatus.RUNNING, import_due_at__lt=stalled_since))
     _admit_overdue(Connection.objects.exclude(import_admitted_at=None))
+    if is_behind():
+        catch_up_later()
 
 
 def _admit_overdue(connections: QuerySet[Connection]) -> None:

@@ -16,6 +16,7 @@ from django.utils import timezone
 from finance.absence import forget_pages
 from finance.models import Connection, ImportStatus
 from household.operations.transactions import write_lock
+from planning.entries.refresh import catch_up_later
 from sync.models import Phase, Run
 from sync.phases import READERS, Checkpoint, Step
 from sync.pluggy.client import client_for
@@ -59,6 +60,7 @@ def end_run(run: Run, error: str = "") -> None:
     success = {} if error else {"last_success_at": now}
     _update(run, import_status=run.status, import_error=error, import_checkpoint={}, import_due_at=None, **success)
     forget_pages(run.connection)
+    catch_up_later()
     logger.info("import.ended", extra={"run": str(run.id), "code": error or "OK", "rows": run.rows_read})
 
 

@@ -44,6 +44,8 @@ class Account(models.Model):
     balance_minor = MinorField("saldo", null=True)  # from the holder's side: a card's debt is negative
     balance_observed_at = models.DateTimeField("saldo lido em", null=True)
     rows_read_at = models.DateTimeField("lançamentos lidos em", null=True)
+    # The start of the first read since the last complete and healthy one: rows found missing may have gone by then.
+    unreconciled_since = models.DateTimeField(null=True)
     absent = models.BooleanField("ausente na última leitura", default=False)
     closed = models.BooleanField("encerrada", default=False)
     rows_version = models.BigIntegerField(default=0)  # the revision at which its rows last changed

@@ -72,6 +72,12 @@ class Write:
                 update_fields=sorted({name for _, names in changed for name in names}),
             )
 
+    def delete_all(self, records: Sequence[Record]) -> None:
+        for record in records:
+            self._note(record, _stored(record), None)
+        if records:
+            type(records[0])._default_manager.filter(pk__in=[record.pk for record in records]).delete()
+
     def then(self, follow_up: Callable[[], object]) -> None:
         """Runs after the commit, for work that is too long for one transaction."""
         self.follow_ups.append(follow_up)

@@ -20,6 +20,8 @@ from household.operations.transactions import snapshot, write_lock
 Out = TypeVar("Out", bound=Output)
 
 OPERATIONS: dict[str, "Operation[Any]"] = {}
+# Each brings something derived up to date with a write's changes, in its transaction. The apps above add theirs.
+SETTLERS: list[Callable[[Write], None]] = []
 
 
 class Doors(TypedDict, total=False):
@@ -88,7 +90,6 @@ class ReadOperation(Operation[Out]):
 class WriteOperation(Operation[Out]):
     function: Callable[[Write, Any], Out]
     prepare: Callable[[Any], object] | None = None
-    settle: Callable[[Write], None] | None = None
     destructive: bool = True
     reaches_outside: bool = False
 
@@ -108,8 +109,8 @@ class WriteOperation(Operation[Out]):
             if rehearsal:
                 transaction.set_rollback(True)
                 return result
-            if self.settle:
-                self.settle(write)
+            for settle in SETTLERS:
+                settle(write)
             self._audit(caller, changes=write.changes)
             if claim:
                 claim.keep(result)
@@ -135,7 +136,6 @@ def reads(
 
 class WriteOptions(Doors, total=False):
     prepare: Callable[[Any], object]  # turns the input into the function's argument, outside any transaction
-    settle: Callable[[Write], None]  # brings what is derived up to date, in the write's transaction
     destructive: bool  # False if it only ever adds
     reaches_outside: bool
 

@@ -1,0 +1,74 @@
+"""Categories, groups and tags can be named as well as identified."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from functools import cached_property
+from typing import NamedTuple
+
+from household.operations.refusals import Refusal
+from planning.categories.models import Category, Tag
+from planning.matching.words import fold
+from planning.spaces.models import PERSONAL
+
+UNCATEGORISED = "none"
+
+
+class Look(NamedTuple):
+    id: str
+    name: str
+    icon: str
+    color: str
+    group_id: str | None = None
+    group_name: str | None = None
+
+
+NO_CATEGORY = Look(UNCATEGORISED, "Sem categoria", "circle-dashed", "gray")
+
+
+class Categories:
+    """Every category, as one space shows it; those that it lacks, as another does."""
+
+    def __init__(self, space_id: str | None = None) -> None:
+        self._space_id = space_id or PERSONAL
+
+    @cached_property
+    def looks(self) -> dict[str, Look]:
+        found = Category.objects.values_list("space", "slug", "name", "icon", "color", "group__slug", "group__name")
+        looks: dict[str, Look] = {}
+        for row in sorted(found, key=lambda row: row[0] != self._space_id):
+            looks.setdefault(row[1], Look(*row[1:]))
+        return looks
+
+    def look(self, slug: str | None) -> Look:
+        return self.looks.get(slug or "", NO_CATEGORY)
+
+    def slug_of(self, given: str, path: str = "category") -> str:
+        return id_named(given, ((look.id, look.name) for look in self.looks.values()), path, "a categoria")
+
+    def in_group(self, given: str) -> list[str]:
+        groups = {(look.group_id, look.group_name or "") for look in self.looks.values() if look.group_id}
+        group = id_named(given, groups, "group", "o grupo")
+        return [look.id for look in self.looks.values() if look.group_id == group]
+
+    def ungrouped(self) -> list[str]:
+        return ["", *(look.id for look in self.looks.values() if not look.group_id)]
+
+
+def tag_ids(given: Iterable[str], path: str = "tags") -> list[str]:
+    known = list(Tag.objects.values_list("id", "name"))
+    return [id_named(tag, known, path, "a etiqueta") for tag in given]
+
+
+def id_named(given: str, known: Iterable[tuple[str, str]], path: str, noun: str) -> str:
+    """The id of the (id, name) that was given by either, in any case and with or without accents."""
+    names = dict(known)
+    if given in names:
+        return given
+    by_name = {fold(name): key for key, name in reversed(names.items())}
+    if len(named := [key for key, name in names.items() if fold(name) == fold(given)]) > 1:
+        raise Refusal.of_field(path, f"Há mais de um resultado para “{given}”. Use o id: {', '.join(named)}.")
+    if named:
+        return named[0]
+    close = ", ".join(names[by_name[name]] for name in get_close_matches(fold(given), by_name))
+    hint = f"Você quis dizer: {close}?" if close else "Confira o nome na listagem."
+    raise Refusal.of_field(path, f"Não existe {noun} “{given}”. {hint}", "NOT_FOUND")

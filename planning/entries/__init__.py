@@ -1,0 +1,1 @@
+"""The household view: each event once, with the household's decisions on top."""

@@ -1,0 +1,146 @@
+"""Runs `derive` over stored rows, links and decisions, and stores the result. Callers hold the write lock."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any
+
+from django.db.models import Q
+from pydantic_core import from_json
+
+from finance.bulk import fetch
+from planning.categories.evidence import evidence_hash
+from planning.categories.models import AiDecision, MerchantChoice
+from planning.entries.decisions import Answer, Edit
+from planning.entries.derive import Decisions, Event, Filing, Said, derive
+from planning.entries.ids import entries_named
+from planning.entries.marks import groups_that_look_for, mark_stale
+from planning.entries.models import Entry
+from planning.entries.rows import EntryRow, Part
+from planning.entries.sources import Links, load_links, load_rows
+from planning.entries.store import Difference, replace_entries
+from planning.matching.bills import CHARGE_MARK
+from planning.matching.household import Household
+from planning.matching.links import Topic
+from planning.matching.rows import Row
+from planning.rules.reach import compiled_rules
+
+_NONE: Mapping[Any, Any] = {}
+
+
+def derive_rows(household: Household, row_ids: Collection[str], revision: int, follow: bool = True) -> None:
+    """The events that those rows are in, with the links that they have."""
+    links, wanted = load_links(row_ids), set(row_ids)
+    if others := {key for topics in links.values() for key in _rows_of_event(topics)} - wanted:
+        links |= load_links(others)
+    wanted |= others
+    if charges := {key for key in wanted if CHARGE_MARK in key}:  # only matching knows whether one has a row
+        wanted -= charges - {entry.row_id for entry in entries_named(charges).values()}
+    rows = load_rows(household, wanted)
+    scope = Q(magnitude__in={row.magnitude for row in rows}, row_id__in=[row.id for row in rows])
+    derive_into(scope, household, rows, links, revision, follow)
+
+
+def derive_into(
+    scope: Q, household: Household, rows: Sequence[Row], links: Links, revision: int, follow: bool = True
+) -> None:
+    """Makes those rows' entries the only ones in that scope, and sees to what depends on the ones that changed."""
+    events = _events(rows, links)
+    decisions = _decisions(household, events)
+    differences = replace_entries(scope, [entry for event in events for entry in derive(event, decisions)], revision)
+    mark_stale(groups_that_look_for(day for pair in differences for day in _purchase_days(pair)))
+    if follow and (refunds := _refunds_of(differences, links)):
+        derive_rows(household, refunds, revision, follow=False)
+
+
+def _rows_of_event(topics: Mapping[str, Any]) -> Sequence[str]:
+    return topics[Topic.EVENT].details["rows"] if Topic.EVENT in topics else ()
+
+
+def _events(rows: Sequence[Row], links: Links) -> list[Event]:
+    by_id = {row.id: row for row in rows}
+    edits = defaultdict(list)
+    for row_id, *edit in fetch(Edit.objects.filter(row_id__in=by_id), "row_id", "revision", "part", "field", "value"):
+        edits[row_id].append((*edit, row_id))
+    events = []
+    for row in rows:
+        topics = links.get(row.id, _NONE)
+        if Topic.EVENT not in topics:
+            events.append(Event(row.id, row, topics, (), _latest(edits[row.id]) if row.id in edits else _NONE))
+        elif topics[Topic.EVENT].other_id == row.id:
+            ids = [key for key in _rows_of_event(topics) if key in by_id and Topic.EVENT in links.get(key, _NONE)]
+            copies = [(by_id[key], reason) for key in ids if (reason := links[key][Topic.EVENT].reason)]
+            events.append(Event(ids[0], row, topics, copies, _latest(e for key in ids for e in edits.get(key, ()))))
+    return events
+
+
+def _latest(edits: Iterable[tuple[Any, ...]]) -> dict[int, Said]:
+    """The later edit wins per field. The parts' edits are those of the row whose split won."""
+    said: dict[str, Any] = {}
+    of_parts: dict[str, dict[int, dict[str, Any]]] = defaultdict(lambda: defaultdict(dict))
+    split_row = ""
+    for _, part, field, value, row_id in sorted(edits):
+        (of_parts[row_id][part] if part else said)[field] = from_json(value)
+        split_row = row_id if field == "split" else split_row
+    return {Part.WHOLE: said, **of_parts[split_row]}
+
+
+def _decisions(household: Household, events: Sequence[Event]) -> Decisions:
+    merchants = {row.named()[0] for event in events for row in (event.row, *(copy for copy, _ in event.copies))}
+    choices = fetch(MerchantChoice.objects.filter(merchant__in=merchants), "merchant", "debit", "category")
+    hashes = {evidence_hash(event.row) for event in events} if household.uses_ai else set()
+    purchases = {
+        event.purchase_id(said)
+        for event in events
+        if not event.row.debit and (event.links or event.edits)
+        for said in (_NONE, *event.edits.values())
+    }
+    return Decisions(
+        household,
+        compiled_rules(),
+        {(merchant, debit): category for merchant, debit, category in choices},
+        dict(fetch(AiDecision.objects.filter(pk__in=hashes), "evidence_hash", "category")),
+        {
+            key: (kind, category)
+            for key, kind, category in fetch(Answer.objects.all(), "destination", "kind", "category")
+        },
+        {key: _filing(entry) for key, entry in entries_named(purchases - {""}).items()},
+    )
+
+
+def _filing(entry: EntryRow) -> Filing:
+    return Filing(entry.category, entry.space_id, entry.person_id)
+
+
+def _purchase_days(difference: Difference) -> Iterable[Any]:
+    """The days on which a purchase appeared, went or changed, as a refund or a funded Pix would see it."""
+    old, new = (
+        (
+            e.source_day,
+            e.row_id,
+            e.account_id,
+            e.magnitude,
+            e.currency,
+            e.document,
+            e.merchant,
+            e.payee_words,
+            e.installments,
+        )
+        if e and e.payee_words is not None
+        else None
+        for e in difference
+    )
+    return () if old == new else [seen[0] for seen in (old, new) if seen]
+
+
+def _refunds_of(differences: Sequence[Difference], links: Links) -> list[str]:
+    """A refund is filed with its purchase, so it follows when that is filed anew."""
+    names: set[str] = set()
+    for old, new in differences:
+        if not (old and new) or _filing(old) != _filing(new) or old.row_id != new.row_id:
+            for entry in filter(None, (old, new)):
+                names.update((entry.event_id, entry.row_id, *_rows_of_event(links.get(entry.row_id, _NONE))))
+    credits = Entry.objects.filter(other_id__gt="", debit=False)
+    if len(names) < 100:  # they may be named with a part
+        credits = credits.filter(Q(*(Q(other_id__range=(name, f"{name}~~")) for name in names), _connector=Q.OR))
+    found = fetch(credits, "row_id", "other_id") if names else ()
+    return [row_id for row_id, other_id in found if other_id.partition("~")[0] in names]

@@ -1,0 +1,185 @@
+"""Which entries a list, a report or a bulk edit is about."""
+
+import re
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from typing import Annotated, Literal
+
+from django.db.models import Q, QuerySet
+from pydantic import Field, StringConstraints
+
+from finance.days import parse_month
+from finance.money import Currency, GivenMinor
+from finance.selection import Coverage, Ids, Period, Selection
+from household.documents import bare
+from household.models import Person
+from household.operations.changes import find
+from household.operations.schemas import Id, Text
+from planning.categories.names import UNCATEGORISED, Categories, tag_ids
+from planning.entries.kinds import INCOME_KINDS, SPENDING_KINDS, UNLISTED_KINDS, Kind
+from planning.entries.marks import is_behind
+from planning.entries.models import Entry
+from planning.entries.sources import load_view
+from planning.matching.words import fold
+from planning.spaces.cycles import days_of
+from planning.spaces.models import Space
+from planning.spaces.names import account_ids_of
+
+Month = Annotated[str, StringConstraints(pattern=r"^(19|2\d)\d\d-(0[1-9]|1[0-2])$")]
+Measure = Literal["spending", "income"]
+
+
+class Scope(Period):
+    """Whose money, and when."""
+
+    month: Month | None = None
+    """Starts on payday if its space's does."""
+    account_ids: Ids | None = None
+    space_id: Id | None = None
+    person_id: Id | None = None
+    currency: Currency | None = None
+
+
+class Subject(Scope):
+    """And on what."""
+
+    category: Id | None = None
+    """Id or name; "none" is uncategorised."""
+    group: Id | None = None
+    tag: Id | None = None
+    merchant: Text | None = None
+    """An id from get_spending."""
+    card_number: Annotated[str, StringConstraints(pattern=r"^\d{1,4}$")] | None = None
+    text: Text | None = None
+    """In description, names, documents, references or note."""
+
+
+class EntryFilter(Subject):
+    counts_as: Measure | None = None
+    kind: Kind | None = None
+    """Duplicates, cancelled and deleted rows are listed only by this."""
+    direction: Literal["DEBIT", "CREDIT"] | None = None
+    status: Literal["POSTED", "PENDING"] | None = None
+    min_minor: Annotated[GivenMinor, Field(ge=0)] | None = None
+    """Unsigned."""
+    max_minor: Annotated[GivenMinor, Field(ge=0)] | None = None
+
+
+class Freshness(Coverage):
+    updating: bool = False  # rows have arrived, or decisions changed, that the figures do not show yet
+
+
+@dataclass
+class View:
+    """A filter, resolved against the household. Unknown ids and names are refused."""
+
+    query: Scope
+
+    def __post_init__(self) -> None:
+        self.household, self.version = load_view()
+        self.categories = Categories(self.query.space_id)
+        self._everything = Selection.of()
+        for model, key in ((Space, self.query.space_id), (Person, self.query.person_id)):
+            if key:
+                find(model, key)
+
+    @cached_property
+    def families(self) -> set[str] | None:
+        """The accounts that were asked for, as entries name them."""
+        if not self.query.account_ids:
+            return None
+        known = self.household.accounts
+        ids = account_ids_of(self.query.account_ids, self._everything.every_account)
+        return {known[key].family if key in known else key for key in ids}
+
+    @cached_property
+    def days(self) -> tuple[date | None, date | None]:
+        """The first and last day that an entry can have."""
+        query = self.query
+        if not query.month:
+            return query.first, query.last
+        starts = self.household.month_starts
+        start_days = {starts.get(query.space_id, 1)} if query.space_id else {1, *starts.values()}
+        firsts, lasts = zip(*(days_of(parse_month(query.month), day) for day in start_days), strict=True)
+        return max(min(firsts), query.first or date.min), min(max(lasts), query.last or date.max)
+
+    @cached_property
+    def on_dimensions(self) -> Q:
+        """The conditions that the monthly rollup can answer too."""
+        query = self.query
+        exact = {"space_id": query.space_id, "person_id": query.person_id, "currency": query.currency}
+        where = Q(**{name: value for name, value in exact.items() if value})
+        if query.month:
+            where &= Q(month=parse_month(query.month))
+        if self.families is not None:
+            where &= Q(account_id__in=self.families)
+        if isinstance(query, Subject):
+            if query.category:
+                where &= Q(category="" if query.category == UNCATEGORISED else self.categories.slug_of(query.category))
+            if query.group:
+                ungrouped = query.group == UNCATEGORISED
+                where &= Q(
+                    category__in=self.categories.ungrouped() if ungrouped else self.categories.in_group(query.group)
+                )
+        if isinstance(query, EntryFilter):
+            where &= Q(kind=query.kind) if query.kind else ~Q(kind__in=UNLISTED_KINDS)
+            if query.counts_as:
+                where &= self.counting_as(query.counts_as)
+            if query.direction:
+                where &= Q(debit=query.direction == "DEBIT")
+        return where
+
+    @cached_property
+    def on_details(self) -> Q:
+        """The conditions that only the entries can answer."""
+        query, where = self.query, Q()
+        if isinstance(query, Subject):
+            if query.tag:
+                where &= (
+                    Q(tags="")
+                    if query.tag == UNCATEGORISED
+                    else Q(tags__contains=f",{tag_ids([query.tag], 'tag')[0]},")
+                )
+            if query.merchant:
+                where &= Q(merchant="" if query.merchant == UNCATEGORISED else fold(query.merchant))
+            if query.card_number:
+                where &= Q(card_number=query.card_number)
+            if query.text:
+                where &= _containing(query.text)
+        if isinstance(query, EntryFilter):
+            if query.status:
+                where &= Q(pending=query.status == "PENDING")
+            if query.min_minor is not None:
+                where &= Q(amount_minor__gte=query.min_minor) | Q(amount_minor__lte=-query.min_minor)
+            if query.max_minor is not None:
+                where &= Q(amount_minor__lte=query.max_minor, amount_minor__gte=-query.max_minor)
+        return where
+
+    def counting_as(self, measure: Measure) -> Q:
+        if measure == "spending":
+            return Q(kind__in=SPENDING_KINDS)
+        # What a business pays its owner is income only where the business is out of sight.
+        return Q(kind__in=INCOME_KINDS) | (Q(kind=Kind.WITHDRAWAL, debit=False) if self.query.space_id else Q())
+
+    def entries(self) -> QuerySet[Entry]:
+        first, last = self.days
+        period = Q(**{name: day for name, day in (("day__gte", first), ("day__lte", last)) if day})
+        return Entry.objects.filter(self.on_dimensions, self.on_details, period)
+
+    @cached_property
+    def selection(self) -> Selection:
+        """The accounts and connections that the result depends on."""
+        if self.families is None:
+            return self._everything
+        twins = {key for key, facts in self.household.accounts.items() if facts.family in self.families}
+        return self._everything.narrowed(twins | self.families)
+
+    def freshness(self) -> Freshness:
+        return Freshness(**dict(self.selection.coverage()), updating=is_behind())
+
+
+def _containing(text: str) -> Q:
+    found = Q(search__contains=fold(text))
+    is_document = re.fullmatch(r"[\w*]{2,3}\.[\w*]{3}\.[\w*./-]+", text)
+    return found | Q(search__contains=bare(text).lower()) if is_document else found

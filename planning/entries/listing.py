@@ -1,0 +1,82 @@
+"""The household view's transactions."""
+
+from datetime import date
+
+from finance.days import today
+from finance.lookups import before
+from finance.money import Minor
+from household.operations.callers import Caller
+from household.operations.cursors import Paged, Pager
+from household.operations.registry import reads
+from household.operations.schemas import Output
+from planning.entries.filters import EntryFilter, Freshness, View
+from planning.entries.rows import EntryRow
+from planning.entries.store import entries_in
+from planning.spaces.models import PERSONAL
+
+
+class EntryListing(EntryFilter, Paged):
+    pass
+
+
+class Original(Output):
+    amount_minor: Minor | None
+    currency: str
+
+
+class ListedEntry(Output):
+    id: str
+    date: date
+    description: str
+    amount_minor: Minor | None
+    currency: str
+    kind: str
+    category: str | None
+    account_id: str
+    note: str | None
+    person_id: str
+    space_id: str | None = None  # left out for the personal space
+    tags: list[str] | None = None
+    pending: bool | None = None
+    installment: str | None = None
+    original: Original | None = None
+    review: str | None = None
+
+    @classmethod
+    def of(cls, entry: EntryRow) -> "ListedEntry":
+        return cls(
+            id=entry.id,
+            date=entry.day,
+            description=entry.description,
+            amount_minor=entry.amount_minor,
+            currency=entry.currency,
+            kind=entry.kind,
+            category=entry.category or None,
+            account_id=entry.account_id,
+            note=entry.note or None,
+            person_id=entry.person_id,
+            space_id=None if entry.space_id == PERSONAL else entry.space_id,
+            tags=entry.tag_ids or None,
+            pending=entry.pending or None,
+            installment=f"{entry.installment}/{entry.installments}" if entry.installment else None,
+            original=Original(amount_minor=entry.original_minor, currency=entry.original_currency)
+            if entry.original_currency
+            else None,
+            review=entry.review or None,
+        )
+
+
+class EntryPage(Freshness):
+    transactions: list[ListedEntry]
+    next_cursor: str | None
+
+
+@reads(mcp=True, rest="GET transactions")
+def get_transactions(caller: Caller, query: EntryListing) -> EntryPage:
+    """Transactions, newest first, future ones included. `kind` says whether each counts as spending or income."""
+    view = View(query)
+    pager, entries = Pager.of(query, (view.version, today())), view.entries().order_by("-day", "-id")
+    if position := pager.position():
+        entries = entries.filter(before(dict(zip(("day", "id"), position, strict=True))))
+    page, next_cursor = pager.cut(entries_in(entries[: query.limit + 1]), lambda entry: (entry.day, entry.id))
+    return EntryPage(transactions=list(map(ListedEntry.of, page)), next_cursor=next_cursor, **dict(view.freshness()))

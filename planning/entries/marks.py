@@ -1,0 +1,52 @@
+"""What is left to do. Work goes in three stages: amounts (finance's dirty marks), candidate groups, single rows."""
+
+from collections.abc import Iterable
+from datetime import date, timedelta
+
+from django.db import connection
+
+from finance.bulk import upsert
+from finance.days import month_number
+from finance.models import Bill, DirtyMark, Transaction
+from finance.publication import mark_dirty, mark_rows_dirty
+from planning.entries.models import Entry, StaleMark
+from planning.matching.refunds import REFUND_DAYS
+
+# Marks are taken in the order of their keys, which begin with one of these.
+AMOUNT, CARD_PIX, PLANS, REFUNDS, ROW = "amount:", "card_pix:", "plans:", "refunds:", "row:"
+
+
+def mark_stale(keys: Iterable[str]) -> None:
+    upsert(StaleMark, ["key"], [(key,) for key in set(keys)])
+
+
+def mark_rows_stale(row_ids: Iterable[str]) -> None:
+    """To be derived again, with the links that they have."""
+    mark_stale(ROW + row_id for row_id in row_ids)
+
+
+def refund_group(day: date) -> str:
+    return f"{REFUNDS}{month_number(day)}"
+
+
+def groups_that_look_for(purchase_days: Iterable[date]) -> set[str]:
+    """The candidate groups whose result can change with a purchase on one of those days."""
+    reach = {(month_number(day), month_number(day + timedelta(REFUND_DAYS))) for day in set(purchase_days)}
+    months = {month for first, last in reach for month in range(first, last + 1)}
+    return {CARD_PIX, *(f"{REFUNDS}{month}" for month in months)} if months else set()
+
+
+def mark_accounts_dirty(account_ids: list[str]) -> None:
+    mark_rows_dirty(Transaction.objects.filter(account__in=account_ids))
+    mark_dirty(amount for bill in Bill.objects.filter(account__in=account_ids) for amount in bill.amounts())
+
+
+def mark_entries_dirty(**conditions: object) -> None:
+    mark_dirty(Entry.objects.filter(**conditions).values_list("magnitude", flat=True).distinct())
+
+
+def is_behind() -> bool:
+    with connection.cursor() as cursor:
+        tables = (DirtyMark._meta.db_table, StaleMark._meta.db_table)
+        cursor.execute("SELECT " + " OR ".join(f"EXISTS (SELECT 1 FROM {table})" for table in tables))
+        return bool(cursor.fetchall()[0][0])

@@ -1,0 +1,146 @@
+"""The derived tables. All of them can be rebuilt from the source rows and the decisions."""
+
+from django.db import models
+
+from finance.minor_field import MinorField
+from household.fields import KeyField
+from planning.entries.rows import Part
+
+__all__ = ["Candidate", "Entry", "MonthlyTotal", "Part", "StaleMark", "StoredLink", "ViewState"]
+
+
+class Entry(models.Model):
+    """A row of the household view. `rows.EntryRow` says what each column means."""
+
+    id = KeyField(primary_key=True, max_length=300)
+    event_id = KeyField(max_length=300)
+    row_id = KeyField(max_length=300)
+    part = models.SmallIntegerField()
+
+    day = models.DateField()
+    month = models.IntegerField()
+    account_id = KeyField()
+    space_id = KeyField()
+    person_id = KeyField()
+    category = KeyField(blank=True)
+    kind = models.CharField(max_length=20)
+    debit = models.BooleanField()
+    currency = models.CharField(max_length=10)
+    amount_minor = MinorField(null=True)
+
+    description = models.TextField()
+    note = models.TextField(blank=True)
+    tags = models.TextField(blank=True)
+    search = models.TextField()
+    merchant = KeyField(blank=True)
+    merchant_name = models.TextField(blank=True)
+    document = models.TextField(blank=True)
+    pending = models.BooleanField()
+    reason = models.CharField(max_length=20)
+    category_source = models.CharField(max_length=10, blank=True)
+    review = models.CharField(max_length=20, blank=True)
+    other_id = KeyField(max_length=300, blank=True)
+
+    magnitude = MinorField()
+    source_day = models.DateField()
+    source_kind = models.CharField(max_length=20)
+    payee_words = models.TextField(null=True)  # noqa: DJ001
+    original_minor = MinorField(null=True)
+    original_currency = models.CharField(max_length=10, blank=True)
+
+    card_number = models.CharField(max_length=4, blank=True)
+    bill_id = models.TextField(blank=True)
+    plan_id = KeyField(max_length=300, blank=True)
+    installment = models.SmallIntegerField(null=True)
+    installments = models.SmallIntegerField(null=True)
+    purchase_day = models.DateField(null=True)
+
+    class Meta:
+        db_table = "planning_entries"
+        verbose_name = "lançamento"
+        indexes = [
+            # With the search text, so that a search that finds little never leaves the index.
+            models.Index(fields=["day", "id", "search"], name="entry_by_day"),
+            models.Index(fields=["magnitude"], name="entry_by_magnitude"),
+            models.Index(fields=["merchant"], name="entry_by_merchant"),
+            models.Index(fields=["source_day"], condition=models.Q(payee_words__isnull=False), name="entry_purchases"),
+            models.Index(fields=["other_id"], condition=models.Q(other_id__gt=""), name="entry_by_other"),
+            models.Index(fields=["review"], condition=models.Q(review__gt=""), name="entry_to_review"),
+            models.Index(fields=["plan_id"], condition=models.Q(plan_id__gt=""), name="entry_by_plan"),
+        ]
+
+
+class MonthlyTotal(models.Model):
+    """The entries' rollup, changed in the same transaction as they are."""
+
+    id = KeyField(primary_key=True, max_length=800)  # its dimensions, joined
+    calendar_month = models.IntegerField(db_index=True)
+    month = models.IntegerField()
+    account_id = KeyField()
+    space_id = KeyField()
+    person_id = KeyField()
+    category = KeyField(blank=True)
+    kind = models.CharField(max_length=20)
+    debit = models.BooleanField()
+    currency = models.CharField(max_length=10)
+    amount_minor = MinorField()
+    count = models.IntegerField()
+    unknown = models.IntegerField()
+
+    class Meta:
+        db_table = "planning_monthly_totals"
+
+
+class StoredLink(models.Model):
+    """A `matching.links.Link`, with the candidate group that it came from."""
+
+    id = KeyField(primary_key=True, max_length=320)  # topic and row
+    group = KeyField(max_length=500)
+    row_id = KeyField(max_length=300)
+    topic = models.CharField(max_length=10)
+    reason = models.CharField(max_length=20, blank=True)
+    other_id = KeyField(max_length=300, blank=True)
+    details = models.JSONField(null=True)
+
+    class Meta:
+        db_table = "planning_links"
+        indexes = [
+            models.Index(fields=["group"], name="link_by_group"),
+            models.Index(fields=["row_id"], name="link_by_row"),
+        ]
+
+
+class Candidate(models.Model):
+    """A row that one of the later matchers has to look at."""
+
+    row_id = KeyField(primary_key=True, max_length=300)
+    group = KeyField(max_length=500)
+    magnitude = MinorField()
+    leads = models.BooleanField()  # a group with no such row has nothing to match
+    digest = models.TextField()  # changes when the row does
+
+    class Meta:
+        db_table = "planning_candidates"
+        indexes = [
+            models.Index(fields=["group", "leads"], name="candidate_by_group"),
+            models.Index(fields=["magnitude"], name="candidate_by_magnitude"),
+        ]
+
+
+class StaleMark(models.Model):
+    """A candidate group to match again, or a row to derive again."""
+
+    key = KeyField(primary_key=True, max_length=500)
+
+    class Meta:
+        db_table = "planning_stale_marks"
+
+
+class ViewState(models.Model):
+    household = models.TextField(default="{}")  # the matching.household.Household that the entries were derived for
+    card_verdicts = models.JSONField(default=dict)  # whether two cards' rows agree, by their ids and row versions
+    version = models.BigIntegerField(default=0)  # the revision at which entries last changed
+
+    class Meta:
+        db_table = "planning_view"
+        constraints = [models.CheckConstraint(condition=models.Q(id=1), name="one_view_row")]

@@ -1,0 +1,92 @@
+"""Brings the household view up to date, a page of work to a transaction, so that it can stop and resume anywhere."""
+
+import logging
+import time
+from collections.abc import Iterable, Mapping
+from typing import TypeVar
+
+from django.db.models import Count
+
+from finance.bulk import delete
+from finance.models import DirtyMark, Transaction
+from household.operations.transactions import write_lock
+from household.queue import enqueue
+from planning.entries import marks
+from planning.entries.derivation import derive_rows
+from planning.entries.models import Candidate, Entry, MonthlyTotal, StaleMark, StoredLink, ViewState
+from planning.entries.rematch import rematch_amounts, rematch_groups
+from planning.entries.survey import survey
+
+logger = logging.getLogger(__name__)
+
+Key = TypeVar("Key")
+
+PAGE_ROWS = 6000
+PAGE_MARKS = 3000
+# A refund looks through 90 days of purchases, so a month of refunds weighs as much as many rows.
+REFUND_MONTH_ROWS = 500
+TURN_SECONDS = 3
+
+
+def catch_up(seconds: float = float("inf")) -> None:
+    """Works for about that long, and leaves the rest to the cluster."""
+    deadline = time.monotonic() + seconds
+    while take_page():
+        if time.monotonic() > deadline:
+            catch_up_later()
+            return
+
+
+def catch_up_later() -> None:
+    enqueue(f"{__name__}.{take_turn.__name__}")
+
+
+def take_turn() -> None:
+    try:
+        catch_up(TURN_SECONDS)
+    except Exception:
+        logger.exception("view.refresh_failed")  # the marks stay, and the import watch comes back for them
+
+
+def take_page() -> bool:
+    """Whether there is more."""
+    with write_lock() as revision:
+        household = survey()
+        if magnitudes := list(DirtyMark.objects.order_by("pk").values_list("pk", flat=True)[:PAGE_MARKS]):
+            sizes = (
+                Transaction.objects.filter(magnitude__in=magnitudes).values_list("magnitude").annotate(rows=Count("*"))
+            )
+            page = _a_page_of(magnitudes, dict(sizes))
+            delete(DirtyMark, page)
+            rematch_amounts(household, set(page), revision)
+        elif keys := list(StaleMark.objects.order_by("pk").values_list("pk", flat=True)[:PAGE_ROWS]):
+            if groups := [key for key in keys if not key.startswith(marks.ROW)]:
+                members = dict(
+                    Candidate.objects.filter(group__in=groups).values_list("group").annotate(rows=Count("*"))
+                )
+                weights = {key: n + REFUND_MONTH_ROWS * key.startswith(marks.REFUNDS) for key, n in members.items()}
+                delete(StaleMark, groups := _a_page_of(groups, weights))
+                rematch_groups(household, groups, revision)
+            else:
+                delete(StaleMark, keys)
+                derive_rows(household, [key.removeprefix(marks.ROW) for key in keys], revision)
+        return marks.is_behind()
+
+
+def rebuild() -> None:
+    """Throws away everything derived, and derives it again from the source rows and the decisions."""
+    with write_lock():
+        for model in (Entry, MonthlyTotal, StoredLink, Candidate, StaleMark):
+            model.objects.all().delete()
+        ViewState.objects.update(household="{}", card_verdicts={})
+        survey()
+    catch_up()
+
+
+def _a_page_of(keys: Iterable[Key], sizes: Mapping[Key, int]) -> list[Key]:
+    page, total = [], 0
+    for key in keys:
+        page.append(key)
+        if (total := total + sizes.get(key, 0)) >= PAGE_ROWS:
+            break
+    return page

@@ -1,0 +1,156 @@
+"""Matches stale candidate groups again, whole, and derives what that changed. Callers hold the write lock."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from datetime import timedelta
+from typing import Any
+
+from django.db.models import Q
+
+from finance.bulk import delete, fetch, upsert
+from finance.minor_field import from_column
+from finance.models import Bill, Transaction
+from planning.entries import marks
+from planning.entries.derivation import derive_into, derive_rows
+from planning.entries.kinds import Kind, Reason
+from planning.entries.models import Candidate, Entry, StoredLink
+from planning.entries.nature import nature_of
+from planning.entries.sources import Links, by_row, links_in, load_bills, load_links, load_rows, load_verdicts, rows_in
+from planning.matching import card_pix, installments, refunds
+from planning.matching.amounts import match_amounts
+from planning.matching.household import Household
+from planning.matching.links import Link, Topic, Verdicts
+from planning.matching.rows import Row
+from planning.matching.wordings import Sign
+
+_LATER_TOPICS = (Topic.PLAN, Topic.CARD_PIX, Topic.REFUND)
+
+
+def rematch_amounts(household: Household, magnitudes: set[int], revision: int) -> None:
+    rows = rows_in(household, Transaction.objects.filter(magnitude__in=magnitudes))
+    matched = match_amounts(magnitudes, rows, load_bills(household, Bill.objects.all()), household, load_verdicts())
+    magnitude_of = {row.id: row.magnitude for row in rows}
+    stored = StoredLink.objects.filter(row_id__in=magnitude_of)
+    # A row whose amount changed still has links from its old group.
+    moved = stored.exclude(topic__in=_LATER_TOPICS)
+    old_groups = StoredLink.objects.filter(group__in=[f"{marks.AMOUNT}{magnitude}" for magnitude in magnitudes])
+    _replace_links(
+        [old_groups, moved], [(f"{marks.AMOUNT}{magnitude_of[link.row_id]}", link) for link in matched.links]
+    )
+    links = by_row([*matched.links, *links_in(stored.filter(topic__in=_LATER_TOPICS))])
+    _replace_candidates(magnitudes, rows, links, household)
+    derive_into(Q(magnitude__in=magnitudes), household, rows + matched.charges, links, revision)
+
+
+def rematch_groups(household: Household, groups: Collection[str], revision: int) -> None:
+    with_work = {
+        group for (group,) in fetch(Candidate.objects.filter(group__in=groups, leads=True).distinct(), "group")
+    }
+    group_of = dict(fetch(Candidate.objects.filter(group__in=with_work), "row_id", "group"))
+    members = defaultdict(list)
+    for row in sorted(load_rows(household, group_of), key=lambda row: row.id):
+        members[group_of[row.id]].append(row)
+    verdicts = load_verdicts()
+    found = [
+        (group, link)
+        for group, rows in members.items()
+        if group.startswith(marks.PLANS)
+        for link in installments.match_plans(rows, verdicts)
+    ]
+    found += ((marks.CARD_PIX, link) for link in _match_card_pix(members[marks.CARD_PIX], household, verdicts))
+    credits = [row for group, rows in members.items() if group.startswith(marks.REFUNDS) for row in rows]
+    found += ((group_of[link.row_id], link) for link in _match_refunds(credits, household, verdicts))
+    if changed := _replace_links([StoredLink.objects.filter(group__in=groups)], found):
+        derive_rows(household, changed, revision)
+
+
+def _replace_links(old: Sequence[Any], found: Sequence[tuple[str, Link]]) -> set[str]:
+    """Returns the rows whose links changed."""
+    stored = {}
+    for query in old:
+        groups = dict(fetch(query, "id", "group"))
+        stored.update({key: (groups[key], link) for link in links_in(query) for key in [_id_of(link)]})
+    changed = [(group, link) for group, link in found if stored.pop(_id_of(link), None) != (group, link)]
+    upsert(StoredLink, ("id", "group", *Link._fields), [(_id_of(link), group, *link) for group, link in changed])
+    delete(StoredLink, stored.keys())
+    return {link.row_id for _, link in (*changed, *stored.values())}
+
+
+def _id_of(link: Link) -> str:
+    return f"{link.topic}:{link.row_id}"
+
+
+def _replace_candidates(magnitudes: set[int], rows: Sequence[Row], links: Links, household: Household) -> None:
+    found = []
+    for row in rows:
+        topics = links.get(row.id)
+        if row.debit and not row.account.is_card:
+            if not topics or Topic.FUNDING not in topics:
+                continue
+        elif row.debit and not row.installment and "bill_id" in row.card:
+            continue
+        if candidacy := _candidacy(row, topics or {}, household):
+            funding = (topics or {}).get(Topic.FUNDING)
+            digest = f"{row.digest} {row.account.family} {funding and funding.other_id}"
+            found.append((row.id, candidacy[0], row.magnitude, candidacy[1], digest))
+    columns = ("row_id", "group", "magnitude", "leads", "digest")
+    ours = Q(magnitude__in=magnitudes) | Q(row_id__in=[candidate[0] for candidate in found])
+    stored = {old[0]: old for old in fetch(Candidate.objects.filter(ours), *columns)}
+    groups: set[str] = set()
+    changed = []
+    for candidate in found:
+        if (old := stored.pop(candidate[0], None)) != candidate:
+            changed.append(candidate)
+            groups.update((candidate[1], (old or candidate)[1]))
+    upsert(Candidate, columns, changed)
+    delete(Candidate, stored.keys())
+    marks.mark_stale(groups | {old[1] for old in stored.values()} | {marks.CARD_PIX})
+
+
+def _candidacy(row: Row, topics: dict[str, Link], household: Household) -> tuple[str, bool] | None:
+    """The later group that a row is in, and whether it leads there."""
+    if not row.magnitude or (Topic.EVENT in topics and topics[Topic.EVENT].other_id != row.id):
+        return None
+    kind, reason = nature_of(row, topics.get(Topic.PAIR), household)
+    if kind is Kind.CANCELLED:
+        return None
+    if reason is Reason.CARD_FUNDING or Topic.FUNDING in topics:
+        return marks.CARD_PIX, not row.debit
+    if row.account.is_card:
+        shop = installments.shop_of(row)
+        if (kind is Kind.SPENDING and row.debit) or (shop == installments.FINANCING and not row.debit):
+            return f"{marks.PLANS}{row.account.family}:{shop}", row.debit and row.installment is not None
+    if kind is Kind.REFUND or (reason is Reason.CREDIT and Sign.EXPENSE in row.signs):
+        return marks.refund_group(row.day), True
+    return None
+
+
+def _match_card_pix(rows: Sequence[Row], household: Household, verdicts: Verdicts) -> Iterable[Link]:
+    credits = [row for row in rows if not row.debit]
+    if not credits:
+        return ()
+    by_id, links = {row.id: row for row in rows}, load_links([row.id for row in credits])
+    paid_with = {key: topics[Topic.FUNDING].other_id for key, topics in links.items() if Topic.FUNDING in topics}
+    fundings = [card_pix.Funding(credit, by_id.get(paid_with.get(credit.id, ""))) for credit in credits]
+    shifts = [timedelta(days) for days in range(-card_pix.CHARGE_DAYS, card_pix.CHARGE_DAYS + 1)]
+    cards = {account.family for account in household.accounts.values() if account.is_card}
+    days = {credit.day + shift for credit in credits for shift in shifts}
+    nearby = Entry.objects.filter(payee_words__isnull=False, source_day__in=days, account_id__in=cards)
+    charges = load_rows(household, [row_id for (row_id,) in fetch(nearby, "row_id")])
+    return card_pix.match_charges(fundings, charges, household, verdicts)
+
+
+def _match_refunds(credits: Sequence[Row], household: Household, verdicts: Verdicts) -> Iterator[Link]:
+    if not credits:
+        return
+    days = [credit.day for credit in credits]
+    window = (min(days) - timedelta(refunds.REFUND_DAYS), max(days))
+    columns = ("row_id", "account_id", "source_day", "magnitude", "currency", "document", "merchant", "payee_words")
+    purchases = (
+        refunds.Purchase(row_id, account, day, from_column(magnitude) or 0, *rest)
+        for row_id, account, day, magnitude, *rest in fetch(
+            Entry.objects.filter(payee_words__isnull=False, source_day__range=window), *columns
+        )
+    )
+    known = [(credit, nature_of(credit, None, household)[0] is Kind.REFUND) for credit in credits]
+    yield from refunds.match_refunds(known, purchases, verdicts)

@@ -1,0 +1,73 @@
+"""An entry as a plain value."""
+
+from datetime import date
+from typing import NamedTuple
+
+# Bounded, because PostgreSQL refuses an index row of more than about 2,700 bytes.
+LONGEST_SEARCH_BYTES = 2200
+
+
+class Part:
+    """Above 0, the parts of a split."""
+
+    WHOLE = 0
+    PRINCIPAL = -1  # the share of a card's charge that is not new spending
+    CASH = -2  # a withdrawal, arriving in the cash account
+    COPY = -3  # another row of the same event
+    LEADING = (0, 1)  # every event has exactly one of these
+
+    SUFFIXES = {PRINCIPAL: "principal", CASH: "cash", COPY: "copy"}
+
+
+def entry_id(event_id: str, part: int) -> str:
+    return f"{event_id}~{Part.SUFFIXES.get(part, part)}" if part else event_id
+
+
+class EntryRow(NamedTuple):
+    id: str
+    event_id: str  # the id of the event's first source row
+    row_id: str  # the source row that it shows
+    part: int
+
+    day: date
+    month: int  # its space's cycle, as a month_number
+    account_id: str  # the first of the accounts that are really one
+    space_id: str
+    person_id: str
+    category: str
+    kind: str
+    debit: bool
+    currency: str
+    amount_minor: int | None  # from the holder's side
+
+    description: str
+    note: str
+    tags: str  # ",one,two,"
+    search: str
+    merchant: str  # the same on each row of one merchant or counterparty
+    merchant_name: str
+    document: str  # theirs
+    pending: bool
+    reason: str
+    category_source: str
+    review: str  # the Reason for which a person should look at it
+    other_id: str  # the row, bill or destination that the reason or the review speaks of
+
+    # As the source gave it, whatever people decided.
+    magnitude: int
+    source_day: date
+    source_kind: str
+    payee_words: str | None  # only on a purchase, which a refund or a funded Pix may come looking for
+    original_minor: int | None  # of a purchase in another currency
+    original_currency: str
+
+    card_number: str
+    bill_id: str
+    plan_id: str
+    installment: int | None
+    installments: int | None
+    purchase_day: date | None
+
+    @property
+    def tag_ids(self) -> list[str]:
+        return self.tags.split(",")[1:-1]

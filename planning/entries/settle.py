@@ -1,0 +1,81 @@
+"""After each write, finds what its changes affect. An undo is a write too, so it needs nothing of its own."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from django.apps import apps
+from django.db import models
+
+from finance.models import Account, Connection, Ownership, Transaction
+from finance.publication import mark_dirty, mark_rows_dirty
+from household.models import Business, Person
+from household.operations.callers import Door
+from household.operations.changes import Change, Write
+from planning.categories.models import Category, MerchantChoice
+from planning.entries import marks
+from planning.entries.decisions import Answer, Edit, Verdict
+from planning.entries.derivation import derive_rows
+from planning.entries.models import Candidate, Entry
+from planning.entries.refresh import catch_up
+from planning.entries.sources import load_household
+from planning.entries.survey import survey
+from planning.rules.models import Rule
+from planning.rules.reach import matching_rows
+from planning.spaces.models import AccountSetting, CardSetting, Space
+
+# More rows than this are derived in pages, after the write.
+AT_ONCE = 5000
+# How long a caller waits for those pages. The cluster does the rest, while reports say that they are behind.
+WAIT_SECONDS = 2
+
+_SURVEYED = {Account, AccountSetting, Business, CardSetting, Category, Connection, Ownership, Person, Space}
+
+
+def settle(write: Write) -> None:
+    changes: dict[type[models.Model], list[Change]] = defaultdict(list)
+    for change in write.changes:
+        changes[apps.get_model(change["model"])].append(change)
+    surveyed = not _SURVEYED.isdisjoint(changes)
+    if not surveyed and changes.keys().isdisjoint((Edit, MerchantChoice, Answer, Rule, Verdict, Transaction)):
+        return
+    household = survey() if surveyed else load_household()
+
+    def values(model: type[models.Model], name: str) -> list[Any]:
+        return list(_values(model, changes.get(model, []), name))
+
+    edited = set(values(Edit, "row_id"))
+    affected = _rows_with("merchant", values(MerchantChoice, "merchant"))
+    affected |= _rows_with("other_id", [change["id"] for change in changes.get(Answer, ())], other_id__gt="")
+    if alternatives := [all_of for any_of in values(Rule, "any_of") for all_of in any_of]:
+        affected.update(row.id for row in matching_rows(alternatives, household))
+    now = edited | affected if len(edited | affected) <= AT_ONCE else edited if len(edited) <= AT_ONCE else set()
+    if now:
+        derive_rows(household, now, write.revision)
+    marks.mark_rows_stale(later := (edited | affected) - now)
+
+    mark_dirty(map(int, magnitudes := values(Transaction, "magnitude")))
+    if judged := values(Verdict, "one_id") + values(Verdict, "other_id"):
+        mark_rows_dirty(Transaction.objects.filter(id__in=judged))
+        marks.mark_stale(Candidate.objects.filter(row_id__in=judged).values_list("group", flat=True))
+    if later or magnitudes or judged or (surveyed and marks.is_behind()):
+        catch_up_after(write)
+
+
+def catch_up_after(write: Write) -> None:
+    """For a write that published rows or marked them itself."""
+    write.then(catch_up if write.caller.door is Door.COMMAND else partial(catch_up, WAIT_SECONDS))
+
+
+def _values(model: type[models.Model], changes: list[Change], name: str) -> Iterator[Any]:
+    """That field of the changed records, before and after."""
+    sides = [side for change in changes for side in (change["before"], change["after"]) if side]
+    yield from (side[name] for side in sides if name in side)
+    if updated := [change["id"] for change in changes if change["before"] and change["after"]]:
+        yield from model._default_manager.filter(pk__in=updated).values_list(name, flat=True)
+
+
+def _rows_with(column: str, values: list[Any], **more: str) -> set[str]:
+    found = Entry.objects.filter(**{f"{column}__in": values}, **more)
+    return set(found.values_list("row_id", flat=True)) if values else set()

@@ -1,0 +1,77 @@
+"""Everything that is matched on an equal amount. The rows of one magnitude never need those of another."""
+
+from collections.abc import Iterable, Sequence, Set
+from dataclasses import replace
+from typing import NamedTuple
+
+from planning.entries.kinds import Reason
+from planning.matching import bills as card_bills
+from planning.matching import transfers
+from planning.matching.card_pix import funded_payments
+from planning.matching.duplicates import join_events, possible_duplicates
+from planning.matching.household import Household
+from planning.matching.links import Link, Topic, Verdicts, both_ways
+from planning.matching.pairing import Edge, pair_off
+from planning.matching.rows import Row
+
+# The other side of a verdict that is about one row alone.
+NOBODY = ""
+
+
+class Matched(NamedTuple):
+    links: list[Link]
+    charges: list[Row]  # of bills, for which no row was sent
+
+
+def match_amounts(
+    magnitudes: Set[int],
+    rows: Sequence[Row],
+    bills: Sequence[card_bills.BillFacts],
+    household: Household,
+    verdicts: Verdicts,
+) -> Matched:
+    """Takes every row of those magnitudes, and at least the bills whose total or charges have one of them."""
+    events = join_events([row for row in rows if row.magnitude], verdicts)
+    links, by_id = list(events.links()), events.by_id
+    joined = events.ids_by_shown()
+    verdicts = replace(verdicts, events=joined)
+    withdrawn = (row for row in rows if row.missing_since and row.pending and events.rows_of(row)[0] is row)
+    cancelled = {row.id for row in withdrawn if verdicts.allow(row.id, NOBODY)}
+    links += (Link(row_id, Topic.PAIR, Reason.CANCELLED, NOBODY) for row_id in cancelled)
+    counted = free = [row for row in events.shown() if row.id not in cancelled]
+
+    def settle(edges: Iterable[Edge], reason: Reason) -> list[tuple[str, str]]:
+        nonlocal free
+        pairs = pair_off(edges, verdicts)
+        for link in both_ways(Topic.PAIR, reason, pairs):
+            if link.row_id in by_id:  # the other side may be a bill
+                other = by_id.get(link.other_id)
+                links.append(link._replace(details={"in_business": other.account.in_business} if other else None))
+        if taken := {row_id for pair in pairs for row_id in pair}:
+            free = [row for row in free if row.id not in taken]
+        return pairs
+
+    confirmed = ([events.rows_of(by_id[key])[0] for key in pair if key in by_id] for pair in verdicts.transfers)
+    settle(_confirmed_transfers(confirmed, cancelled), Reason.CONFIRMED_TRANSFER)
+    settle(card_bills.cancellations(free), Reason.DEBT_CLOSED)
+    paid = settle(card_bills.payments(free, household), Reason.PAYS_CARD)
+    settle(card_bills.payments_of_totals(free, bills, [by_id[credit] for credit, _ in paid]), Reason.PAYS_BILL)
+    # A funded Pix to the holder's own account is also a transfer, so this link has a topic of its own.
+    links += both_ways(Topic.FUNDING, Reason.CARD_FUNDED, pair_off(funded_payments(counted), verdicts))
+    settle(transfers.transfers(free, household), Reason.TRANSFER_PAIR)
+
+    doubts = dict.fromkeys(pair_off(transfers.possible_transfers(free, household), verdicts), Reason.POSSIBLE_TRANSFER)
+    doubts |= dict.fromkeys(possible_duplicates(events, verdicts), Reason.POSSIBLE_DUPLICATE)
+    links += {one: Link(one, Topic.DOUBT, reason, other) for (one, other), reason in doubts.items()}.values()
+
+    bill_ids = {key: {by_id[copy].card.get("bill_id", "") for copy in ids} - {""} for key, ids in joined.items()}
+    charges = card_bills.charges_without_rows(counted, bills, bill_ids, verdicts)
+    return Matched(links, [charge for charge in charges if charge.magnitude in magnitudes])
+
+
+def _confirmed_transfers(pairs: Iterable[list[Row]], cancelled: Set[str]) -> Iterable[Edge]:
+    for rows in pairs:
+        if len(rows) == 2 and cancelled.isdisjoint(row.id for row in rows):
+            debit, credit = sorted(rows, key=lambda row: not row.debit)
+            if debit.debit and not credit.debit and debit.magnitude == credit.magnitude:
+                yield (), debit.id, credit.id

@@ -1,0 +1,156 @@
+"""One event counts once: rows under a new id, the same account seen twice, scheduled and settled copies."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from planning.entries.kinds import Reason
+from planning.matching.links import Link, Topic, Verdicts
+from planning.matching.pairing import Edge, SameAmount, pair_off
+from planning.matching.rows import Row
+
+NEW_ID_DAYS = 7
+SETTLEMENT_DAYS = 5
+# A re-created instalment can be re-dated by months.
+INSTALLMENT_DAYS = 3660
+ORIGIN_PREFERENCE = {"manual": 0, "file": 1, "pluggy": 2}
+
+
+class Events:
+    """Rows, joined into events. Each event is known by the row that shows it."""
+
+    def __init__(self, rows: Sequence[Row], verdicts: Verdicts) -> None:
+        self.by_id = {row.id: row for row in rows}
+        self._verdicts = verdicts
+        self._joined: dict[str, list[Row]] = {}  # the same list under each of its rows, the shown one first
+        self._reasons: dict[str, Reason] = {}
+
+    def rows_of(self, row: Row) -> list[Row]:
+        return self._joined.get(row.id) or [row]
+
+    def shown(self) -> list[Row]:
+        return [row for row in self.by_id.values() if row.id not in self._reasons]
+
+    def join(self, pairs: Iterable[tuple[str, str]], reason: Reason) -> None:
+        for one, other in pairs:
+            ours, theirs = self.rows_of(self.by_id[one]), self.rows_of(self.by_id[other])
+            if ours is theirs or not all(self._verdicts.allow(a.id, b.id) for a in ours for b in theirs):
+                continue
+            rows = sorted(ours + theirs, key=_authority, reverse=True)
+            self._reasons[min(ours[0], theirs[0], key=_authority).id] = reason
+            self._joined.update({row.id: rows for row in rows})
+
+    def ids_by_shown(self) -> dict[str, list[str]]:
+        """For events of several rows, their ids in the order that they were first seen."""
+        return {
+            rows[0].id: [row.id for row in sorted(rows, key=lambda row: (row.first_seen, row.id))]
+            for rows in self._joined.values()
+        }
+
+    def links(self) -> Iterator[Link]:
+        for shown, ids in self.ids_by_shown().items():
+            for row_id in ids:
+                yield Link(row_id, Topic.EVENT, self._reasons.get(row_id, ""), shown, {"rows": ids})
+
+
+def _authority(row: Row) -> tuple[object, ...]:
+    """The row to show is present, posted, from the bank itself, and the latest."""
+    return row.missing_since is None, not row.pending, ORIGIN_PREFERENCE[row.origin], row.first_seen, row.id
+
+
+def join_events(rows: Sequence[Row], verdicts: Verdicts) -> Events:
+    events = Events(rows, verdicts)
+    known = events.by_id
+    confirmed = (pair for pair in verdicts.duplicates if pair[0] in known and pair[1] in known)
+    events.join((pair for pair in confirmed if _same_money(known[pair[0]], known[pair[1]])), Reason.CONFIRMED_COPY)
+    events.join(pair_off(_new_ids(rows), verdicts), Reason.NEW_ID)
+    _join_sources(events, verdicts)
+    events.join(pair_off(_settlements(events.shown()), verdicts), Reason.SETTLED)
+    return events
+
+
+def possible_duplicates(events: Events, verdicts: Verdicts) -> list[tuple[str, str]]:
+    """The same account seen twice, with a like row on nearby days instead of on the same one."""
+
+    def sources(row: Row) -> set[tuple[str, str]]:
+        return {_source(copy) for copy in events.rows_of(row)}
+
+    edges: list[Edge] = []
+    for by_source in _seen_twice(events.shown()):
+        nearby = SameAmount(row for rows in by_source.values() for row in rows)
+        for row in (row for source in sorted(by_source)[1:] for row in by_source[source]):
+            edges += (
+                ((row.days_from(other),), row.id, other.id)
+                for other in nearby.near(row, NEW_ID_DAYS)
+                if _source(other) < _source(row) and _could_be_one(row, other) and row.is_like(other)
+                if sources(row).isdisjoint(sources(other))
+            )
+    return pair_off(edges, verdicts)
+
+
+def _new_ids(rows: Sequence[Row]) -> Iterator[Edge]:
+    missing = [(row, row.missing_since) for row in rows if row.missing_since]
+    nearby = SameAmount(rows if missing else ())
+    for old, since in missing:
+        for new in nearby.near(old, INSTALLMENT_DAYS if old.installment else NEW_ID_DAYS):
+            if _source(new) != _source(old) or new.first_seen < since or new.first_seen <= old.first_seen:
+                continue
+            same_part = bool(old.installment) and old.installment == new.installment and _same_shop(old, new)
+            if _could_be_one(old, new) and (same_part or (old.days_from(new) <= NEW_ID_DAYS and old.is_like(new))):
+                yield (not same_part, new.first_seen, old.days_from(new)), old.id, new.id
+
+
+def _join_sources(events: Events, verdicts: Verdicts) -> None:
+    """Each further source of an account is matched, on day and amount, against all that came before it."""
+    for by_source in _seen_twice(events.by_id.values()):
+        earlier: list[Row] = []
+        for source in sorted(by_source):
+            nearby = SameAmount(earlier)
+            edges = [
+                ((row.text.folded != other.text.folded, not row.is_like(other)), shown.id, events.rows_of(other)[0].id)
+                for row in by_source[source]
+                for shown in events.rows_of(row)[:1]
+                for other in nearby.near(row, 0)
+                if _could_be_one(row, other)
+            ]
+            events.join(pair_off(edges, verdicts), Reason.SAME_ACCOUNT)
+            earlier += by_source[source]
+
+
+def _settlements(rows: Sequence[Row]) -> Iterator[Edge]:
+    scheduled = [row for row in rows if row.pending and not row.account.is_card]
+    posted = SameAmount(row for row in (rows if scheduled else ()) if not row.pending)
+    for row in scheduled:
+        for twin in posted.near(row, SETTLEMENT_DAYS):
+            if twin.account.family == row.account.family and _same_money(row, twin):
+                same_party = row.has_counterparty_of(twin)
+                if same_party or (row.is_like(twin) and not _different_documents(row, twin)):
+                    yield (not same_party, row.days_from(twin)), row.id, twin.id
+
+
+def _seen_twice(rows: Iterable[Row]) -> list[dict[tuple[str, str], list[Row]]]:
+    """For each account that has more than one source, its rows by source."""
+    families: dict[str, dict[tuple[str, str], list[Row]]] = defaultdict(lambda: defaultdict(list))
+    for row in rows:
+        families[row.account.family][row.account.id, row.origin].append(row)
+    return [by_source for by_source in families.values() if len(by_source) > 1]
+
+
+def _source(row: Row) -> tuple[str, str]:
+    return row.account.id, row.origin
+
+
+def _same_money(one: Row, other: Row) -> bool:
+    return one.amount == other.amount and one.currency == other.currency
+
+
+def _could_be_one(one: Row, other: Row) -> bool:
+    other_part = one.installment and other.installment and one.installment != other.installment
+    return _same_money(one, other) and not other_part
+
+
+def _same_shop(one: Row, other: Row) -> bool:
+    return one.text.key == other.text.key or one.is_like(other)
+
+
+def _different_documents(one: Row, other: Row) -> bool:
+    return bool(one.document and other.document) and "*" not in one.document + other.document

@@ -1,0 +1,143 @@
+"""Instalments: which parts make one purchase, and in which month each counts."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import NamedTuple
+
+from finance.days import add_months, month_number
+from finance.money import spread
+from planning.entries.kinds import Reason
+from planning.matching.links import Link, Topic, Verdicts
+from planning.matching.pairing import pair_off
+from planning.matching.rows import LONGEST_KEY, Row
+from planning.matching.wordings import Sign
+
+ROUNDING_MINOR = 10
+FINANCING_DAYS = 45
+FINANCING = "#financing"
+
+
+class Part(NamedTuple):
+    number: int
+    total: int
+    day: date  # after any move
+    row: Row
+
+
+@dataclass(slots=True)
+class Plan:
+    parts: list[Part]  # by number
+
+    @property
+    def id(self) -> str:
+        return self.parts[0].row.id
+
+    @property
+    def total(self) -> int:
+        return self.parts[0].total
+
+    @property
+    def purchase_day(self) -> date:
+        first = self.parts[0]
+        stamped = first.row.purchase_day
+        return stamped if stamped and stamped < first.day else add_months(first.day, 1 - first.number)
+
+    @property
+    def whole(self) -> int:
+        """With the parts that were not sent at the amount of the last one that was."""
+        unsent = self.total - len(self.parts)
+        return sum(part.row.magnitude for part in self.parts) + unsent * self.parts[-1].row.magnitude
+
+    def takes(self, part: Part) -> bool:
+        return all(other.number != part.number and _close(other.row, part.row, part.total) for other in self.parts)
+
+
+def shop_of(row: Row) -> str:
+    """Rows can only be of one plan, or be its whole or its credit, if this agrees."""
+    financing = Sign.FINANCING_PART in row.signs or Sign.FINANCING_CREDIT in row.signs
+    return FINANCING if financing else (row.text.key or row.text.name.casefold())[:LONGEST_KEY]
+
+
+def match_plans(rows: Sequence[Row], verdicts: Verdicts) -> Iterator[Link]:
+    """Takes one card's rows of one shop."""
+    plans = _plans([row for row in rows if row.installment and row.debit])
+    others = {row.id: row for row in rows if not (row.installment and row.debit)}
+    credits = dict(pair_off(_financing_credits(plans, list(others.values())), verdicts))
+    for plan in plans:
+        credit = others.get(credits.get(plan.id, ""))
+        interest = spread(plan.whole - credit.magnitude, plan.total) if credit else None
+        for part in plan.parts:
+            details = {"day": part.day.isoformat(), "bought": plan.purchase_day.isoformat()}
+            if interest:
+                details["principal"] = str(max(0, part.row.magnitude - interest[part.number - 1]))
+            yield Link(part.row.id, Topic.PLAN, Reason.FINANCED_BILL if credit else "", plan.id, details)
+    for plan_id, whole_id in pair_off(_wholes(plans, list(others.values())), verdicts):
+        yield Link(whole_id, Topic.PLAN, Reason.WHOLE_OF_PLAN, plan_id)
+
+
+def _plans(rows: Sequence[Row]) -> list[Plan]:
+    by_day = defaultdict(list)
+    for row in rows:
+        by_day[row.day].append(row)
+    parts = [_part(row, by_day[row.day]) for row in rows]
+    by_start: dict[tuple[int, int], list[Plan]] = defaultdict(list)
+    for part in sorted(parts, key=lambda part: (part.number, part.day, part.row.id)):
+        bought = part.row.purchase_day
+        start = month_number(bought) if bought and bought < part.row.day else month_number(part.day) - part.number + 1
+        plans = by_start[part.total, start]
+        if fitting := [plan for plan in plans if plan.takes(part)]:
+            min(fitting, key=lambda plan: _distance(plan.parts[-1], part)).parts.append(part)
+        else:
+            plans.append(Plan([part]))
+    return [plan for plans in by_start.values() for plan in plans]
+
+
+def _part(row: Row, same_day: Sequence[Row]) -> Part:
+    """Some banks stamp every part with the purchase date."""
+    assert row.installment
+    number, total = row.installment
+    stamped = row.purchase_day == row.day and (
+        row.pending
+        or any(
+            other.installment and other.installment.number < number
+            for other in same_day
+            if other.installment and other.installment.total == total and _close(other, row, total)
+        )
+    )
+    return Part(number, total, add_months(row.day, number - 1) if stamped else row.day, row)
+
+
+def _close(one: Row, other: Row, total: int) -> bool:
+    return one.currency == other.currency and abs(one.magnitude - other.magnitude) <= max(ROUNDING_MINOR, total)
+
+
+def _distance(last: Part, part: Part) -> tuple[bool, int, int]:
+    """Between two plans that would take a part, which is more like it."""
+    return (
+        last.row.purchase_day != part.row.purchase_day,
+        abs(last.row.magnitude - part.row.magnitude),
+        abs(last.day.day - part.day.day),
+    )
+
+
+def _financing_credits(plans: Sequence[Plan], rows: Sequence[Row]) -> Iterator[tuple[tuple[int], str, str]]:
+    for credit in (row for row in rows if not row.debit):
+        for plan in plans:
+            days = abs((plan.purchase_day - credit.day).days)
+            if days <= FINANCING_DAYS and 0 < credit.magnitude <= plan.whole:
+                yield (days,), plan.id, credit.id
+
+
+def _wholes(plans: Sequence[Plan], rows: Sequence[Row]) -> Iterator[tuple[tuple[int], str, str]]:
+    """Some banks send the whole purchase too, as a row that never reaches a bill."""
+    by_day = defaultdict(list)
+    for row in rows:
+        if row.debit and "bill_id" not in row.card:
+            by_day[row.purchase_day or row.day].append(row)
+    for plan in plans if by_day else ():
+        for row in by_day[plan.purchase_day]:
+            gap = abs(row.magnitude - plan.whole)
+            if gap <= plan.total and row.currency == plan.parts[0].row.currency:
+                yield (gap,), plan.id, row.id

@@ -1,0 +1,74 @@
+"""Which purchase a credit gives back."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date
+from typing import NamedTuple
+
+from planning.entries.kinds import Reason
+from planning.matching.links import Link, Topic, Verdicts
+from planning.matching.rows import Row
+from planning.matching.words import REFUND_WORDS, one_within_other
+
+REFUND_DAYS = 90
+
+
+class Purchase(NamedTuple):
+    row_id: str
+    family: str
+    day: date
+    magnitude: int
+    currency: str
+    document: str
+    merchant: str
+    words: str  # its description's, joined by spaces
+
+
+def match_refunds(
+    credits: Sequence[tuple[Row, bool]], purchases: Iterable[Purchase], verdicts: Verdicts
+) -> Iterator[Link]:
+    """Each credit comes with whether it is known to be a refund. The others need to have been paid that much."""
+    by_payee: dict[tuple[str, str, str], list[Purchase]] = defaultdict(list)
+    by_amount: dict[tuple[str, int], list[Purchase]] = defaultdict(list)
+    for purchase in purchases:
+        by_payee[purchase.document, purchase.merchant, purchase.words].append(purchase)
+        by_amount[purchase.family, purchase.magnitude].append(purchase)
+    payees = defaultdict(set)
+    for payee in by_payee:
+        for term in {payee[0], payee[1], *payee[2].split()} - {""}:
+            payees[term].add(payee)
+
+    for credit, is_refund in credits:
+        words, document, merchant = credit.text.words - REFUND_WORDS, credit.payee_document, credit.named()[0]
+        related = (
+            purchase
+            for payee in set().union(*(payees.get(term, ()) for term in {document, merchant, *words}))
+            if (document == payee[0] and _is_whole(document))
+            or (merchant and merchant == payee[1])
+            or one_within_other(words, set(payee[2].split()))
+            for purchase in by_payee[payee]
+        )
+        paid = _open_to(credit, related, verdicts)
+        if is_refund and not paid:  # a bare "Estorno"
+            paid = _open_to(credit, by_amount[credit.account.family, credit.magnitude], verdicts)
+        if paid and (is_refund or sum(purchase.magnitude for purchase in paid) >= credit.magnitude):
+            yield Link(credit.id, Topic.REFUND, Reason.REFUND_OF, max(paid, key=lambda p: _likeness(credit, p)).row_id)
+
+
+def _is_whole(document: str) -> bool:
+    return bool(document) and "*" not in document
+
+
+def _open_to(credit: Row, purchases: Iterable[Purchase], verdicts: Verdicts) -> list[Purchase]:
+    return [
+        purchase
+        for purchase in purchases
+        if 0 <= (credit.day - purchase.day).days <= REFUND_DAYS and purchase.currency == credit.currency
+        if verdicts.allow(credit.id, purchase.row_id)
+    ]
+
+
+def _likeness(credit: Row, purchase: Purchase) -> tuple[object, ...]:
+    same_account = purchase.family == credit.account.family
+    covers = purchase.magnitude >= credit.magnitude
+    return purchase.magnitude == credit.magnitude, covers, same_account, purchase.day, purchase.row_id

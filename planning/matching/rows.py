@@ -1,0 +1,178 @@
+"""A source row, read once into what the matchers ask of it."""
+
+import re
+from datetime import date, datetime
+from functools import lru_cache
+from typing import NamedTuple
+
+from finance.contracts import Card, Identification, Merchant, Party, Payment
+from finance.days import day_of, month_number
+from finance.source_rows import DEBIT, PENDING, SourceRow
+from household.documents import bare
+from planning.categories.pluggy import category_id_of
+from planning.matching.household import CNPJ_LENGTH, AccountFacts
+from planning.matching.wordings import Sign, all_signs, signs_in
+from planning.matching.words import NAMELESS_WORDS, fold, one_within_other, words_in
+
+MOST_INSTALLMENTS = 600
+LONGEST_KEY = 200
+
+_MARK = re.compile(
+    r"(?P<word>\bparc(?:ela)?\.?:? ?)?(?<![\d/])(?P<number>\d{1,3})(?(word) ?(?:/|de) ?|/)(?P<count>\d{1,3})(?![\d/])",
+    re.IGNORECASE,
+)
+# Statement files have no field for the counterparty, and some write its document in the description.
+_DOCUMENT = re.compile(r"(?<!\w)(?:[\d*•]{3}\.[\d*•]{3}\.[\d*•]{3}-[\d*•]{2}|\w\w\.\w{3}\.\w{3}/\w{4}-\d\d)(?!\w)")
+
+_REFERENCES = ("reason", "reference_number", "receiver_reference_id", "authentication_code")
+_folded = lru_cache(maxsize=20_000)(fold)
+
+_NO_DETAILS, _NO_CARD, _NO_PAYMENT = Identification(), Card(), Payment()
+_NO_PARTY, _NO_MERCHANT = Party(), Merchant()
+
+
+class Installment(NamedTuple):
+    number: int
+    total: int
+
+
+class Text(NamedTuple):
+    folded: str
+    words: frozenset[str]
+    signs: frozenset[Sign]
+    mark: Installment | None
+    could_be_date: bool  # "05/11", with nothing to say that it is an instalment
+    name: str  # without the mark
+    key: str  # the words that name someone
+    document: str
+
+
+@lru_cache(maxsize=20_000)
+def read_text(description: str) -> Text:
+    folded, name, mark, could_be_date, document = fold(description), description, None, False, ""
+    if "/" in folded or " de " in folded:
+        for found in _MARK.finditer(description):
+            if 1 <= int(found["number"]) <= int(found["count"]) <= MOST_INSTALLMENTS and int(found["count"]) > 1:
+                mark = Installment(int(found["number"]), int(found["count"]))
+                could_be_date = not found["word"] and len(found["number"]) == len(found["count"]) == 2
+                name = description[: found.start()].rstrip(" -(") + description[found.end() :].lstrip(")")
+    if "-" in folded and (written := _DOCUMENT.search(description)):
+        document = bare(written[0].replace("•", "*"))
+    words = words_in(fold(name) if mark else folded)
+    key = " ".join(word for word in words if word not in NAMELESS_WORDS)
+    return Text(folded, frozenset(words), signs_in(folded), mark, could_be_date, name.strip(), key, document)
+
+
+class Row:
+    __slots__ = (
+        "_texts", "account", "amount", "card", "category_id", "currency", "day", "debit", "details", "digest",
+        "document", "first_seen", "id", "installment", "magnitude", "merchant", "missing_since", "origin", "party",
+        "party_name", "pending", "signs", "source", "text",
+    )  # fmt: skip
+
+    def __init__(
+        self,
+        source: SourceRow,
+        account: AccountFacts,
+        origin: str = "pluggy",
+        first_seen: datetime = datetime.min,  # noqa: DTZ901
+        missing_since: datetime | None = None,
+        digest: int = 0,
+    ) -> None:
+        self.source, self.account, self.origin, self.digest = source, account, origin, digest
+        self.first_seen, self.missing_since = first_seen, missing_since
+        self.id, self.day = source.id, source.date
+        self.amount, self.currency = source.booked(account.currency)
+        self.magnitude = abs(self.amount or 0)
+        self.debit, self.pending = source.direction == DEBIT, source.status == PENDING
+        self.text = read_text(source.description)
+        self.details = details = source.identification or _NO_DETAILS
+        self.card, self.merchant = details.get("card", _NO_CARD), details.get("merchant", _NO_MERCHANT)
+        payment = details.get("payment", _NO_PAYMENT)
+        self.party = party = payment.get("receiver", _NO_PARTY) if self.debit else payment.get("payer", _NO_PARTY)
+        self.party_name = party.get("name", "")
+        self.document = _bare(party["document_number"].get("value", "")) if "document_number" in party else ""
+        self.document = self.document or self.text.document
+        self.category_id = category_id_of(details.get("category_id"), source.category)
+        self.signs = all_signs(
+            self.text.signs,
+            self.category_id,
+            details.get("operation_type", ""),
+            payment.get("payment_method", "") or self.card.get("other_credits_type", ""),
+        )
+        self._texts: tuple[str, ...] | None = None
+        self.installment = self._installment() if account.is_card else None
+
+    def _installment(self) -> Installment | None:
+        number, total, mark = self.card.get("installment_number"), self.card.get("total_installments"), self.text.mark
+        if not total:
+            is_own_date = self.text.could_be_date and mark == (self.day.day, self.day.month)
+            return None if is_own_date else mark
+        if not number:
+            number = mark.number if mark else month_number(self.day) - month_number(self.purchase_day or self.day) + 1
+        return Installment(number, total) if 1 <= number <= total <= MOST_INSTALLMENTS and total > 1 else mark
+
+    @property
+    def purchase_day(self) -> date | None:
+        return day_of(self.card["purchase_date"]) if "purchase_date" in self.card else None
+
+    @property
+    def payee_document(self) -> str:
+        """The counterparty's, or else the merchant's."""
+        return self.document or _bare(self.merchant.get("cnpj", ""))
+
+    @property
+    def to_private_person(self) -> bool:
+        return bool(self.document) and len(self.document) != CNPJ_LENGTH
+
+    def named(self) -> tuple[str, str]:
+        """Who it was with: a key that is the same on each of their rows (empty if it names nobody), and a name."""
+        name = self.merchant.get("name") or self.merchant.get("business_name") or self.party_name
+        text = read_text(name) if name else self.text
+        return (text.key or self.payee_document)[:LONGEST_KEY], name or text.name
+
+    def owner(self) -> tuple[str, str]:
+        """Its person and space: those of its card, where they were set, or else of its account."""
+        account = self.account
+        card = account.cards.get(self.card.get("card_number", "")) if account.cards else None
+        return (card and card.person_id) or account.person_id, (card and card.space_id) or account.space_id
+
+    def texts(self) -> tuple[str, ...]:
+        """Its description and the other side's names, folded."""
+        if self._texts is None:
+            get = self.merchant.get
+            others = (self.details.get("description_raw"), self.party_name, get("name"), get("business_name"))
+            self._texts = tuple(dict.fromkeys([self.text.folded, *[_folded(text) for text in others if text]]))
+        return self._texts
+
+    def documents(self) -> list[str]:
+        return [document for document in (self.document, _bare(self.merchant.get("cnpj", ""))) if document]
+
+    def search_text(self) -> str:
+        """A line for each thing that it can be found by."""
+        lines = [*self.texts(), *map(str.lower, self.documents())]
+        if "cnae" in self.merchant:
+            lines.append(self.merchant["cnae"])
+        if payment := self.details.get("payment"):
+            boleto = payment.get("boleto", {})
+            references = (*map(payment.get, _REFERENCES), boleto.get("digitable_line"), boleto.get("barcode"))
+            lines += [fold(str(text)) for text in references if text]
+        lines += [fold(str(code)) for code in map(self.details.get, ("provider_code", "provider_id")) if code]
+        return "\n".join(lines)
+
+    def is_like(self, other: "Row") -> bool:
+        return self.text.folded == other.text.folded or one_within_other(self.text.words, other.text.words)
+
+    def has_counterparty_of(self, other: "Row") -> bool:
+        if self.document and other.document and "*" not in self.document + other.document:
+            return self.document == other.document
+        return bool(self.party_name) and fold(self.party_name) == fold(other.party_name)
+
+    def days_from(self, other: "Row") -> int:
+        return abs((self.day - other.day).days)
+
+
+@lru_cache(maxsize=20_000)
+def _bare(document: str) -> str:
+    digits = bare(document)
+    return digits if digits.strip("0*") else ""  # some banks fill the field with zeros

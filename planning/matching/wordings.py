@@ -1,0 +1,133 @@
+"""What a row says about itself: the banks' wordings, Pluggy's categories and Open Finance's operation types.
+
+This is the one place to teach Caderninho a new bank's words. After changing it, raise `survey.ENGINE_VERSION`.
+"""
+
+import re
+from enum import Enum, auto
+from functools import lru_cache
+
+
+class Sign(Enum):
+    BILL_PAYMENT = auto()
+    BOLETO = auto()
+    CARD_FUNDING = auto()  # money that a card put into the account, for a Pix
+    CARRIED = auto()
+    CASH = auto()
+    DEBT_CLOSED = auto()
+    EXPENSE = auto()  # filed under something bought
+    FEE = auto()
+    FINANCING_CREDIT = auto()
+    FINANCING_PART = auto()
+    INTEREST = auto()
+    INVESTMENT = auto()
+    LOAN = auto()
+    OPENS_WITH_COST = auto()
+    PAYMENT = auto()
+    PIX = auto()
+    PORTED_SALARY = auto()
+    REFUND = auto()
+    RETURN = auto()  # a refund word that also fits a debit
+    REVERSAL = auto()  # the bank's own type says so
+    SALARY = auto()
+    SAME_HOLDER = auto()
+    TAX = auto()
+    TOP_UP = auto()
+    YIELD = auto()
+
+    __hash__ = object.__hash__  # Enum's own is written in Python, and these are tested for every row
+
+
+_PAY = r"(pagamento|pagto|pgto|pag|pg)\b\.?"
+_PRODUCTS = (
+    r"cdb|rdb|lci|lca|poup\w*|fundos?|tesouro|invest\w*|aut|autom\w*|financeira|renda fixa|caixinhas?|cofrinhos?"
+    r"|porquinho|aplic\w*|previdencia"
+)
+
+# Each pattern is tried at the start of every word of the folded description.
+WORDINGS = {
+    Sign.BILL_PAYMENT: rf"{_PAY} ?(de |da |do )?(fat\b|fatura|cartao (de )?cred|cartao$)|fatura (paga|(do |de )?cartao)"
+    r"|gastos? c(artao|/ cartao)? (de )?credito|deb(ito)?\.? aut\w*\.? (de )?(fatura|cartao)",
+    Sign.PAYMENT: r"^(pagamento|pagto|pgto)\b|pagamento (recebido|on ?line|(via )?pix|com saldo|efetuado)"
+    r"|(inclusao de|obrigado pelo) pagamento|^debito automatico$",
+    Sign.BOLETO: rf"boleto|{_PAY} ?(de )?(titulo|tit\b|cobranca)",
+    Sign.CARD_FUNDING: r"valor adicionado na conta por cartao",
+    Sign.CARRIED: r"saldo (em |de |do )?(atraso|rotativo|anterior|financiado)|credito d[eo] (atraso|rotativo)"
+    r"|valor pendente do mes anterior|(saldo|total) (restante )?(da )?fatura anterior",
+    Sign.CASH: r"saque|banco ?24 ?h|retirada (em |de )?(dinheiro|especie)",
+    Sign.DEBT_CLOSED: r"encerramento de divida",
+    Sign.FEE: r"iof\b|tarifa|tar\b|anuidade",
+    Sign.FINANCING_CREDIT: r"credito (de |do )?parcelamento",
+    Sign.FINANCING_PART: r"parc(elamento|ela|el)?\.? ?(de |da )?fatura|fatura parcelada"
+    r"|financiam\w*\.? (de |da )?fatura",
+    Sign.INTEREST: r"juros|multa (de |por )?atraso|multa$|encargos?\b|mora\b",
+    Sign.INVESTMENT: rf"(apl|aplic|aplicacao|resg|resgate)\b.*\b({_PRODUCTS})\b|res aplic|^(aplicacao|resgate)$"
+    r"|rende facil|invest facil|dinheiro (reservado|retirado|guardado|resgatado)|tesouro direto",
+    Sign.LOAN: r"emprestimo|financiamento|financ (imob|veic)|credito (pessoal|consignado|imobiliario|liberado)"
+    r"|libera\w+ (de )?credito|prest(acao)?\.? (hab|imob|da casa)|consorcio|capital de giro",
+    Sign.OPENS_WITH_COST: r"^(juros|iof|multa|encargos?|mora|tarifa|tar)\b",
+    Sign.PIX: r"pix\b",
+    Sign.REFUND: r"reembols|ressarc|cashback|chargeback",
+    Sign.RETURN: r"estorn|devoluc|devolvid|dev\.? pix",
+    Sign.SALARY: r"salario|salarial|folha (de )?(pagamento|pagto)|pro.?labore|proventos",
+    Sign.TAX: r"(darf|iptu|ipva|irpf|irrf|gps|dare)\b|impostos?\b|tributos?\b|receita federal|simples nacional"
+    rf"|das[ -]+(mei|simples)|{_PAY} (de |do )?das$|^das$|^ir\b",
+    Sign.TOP_UP: r"recarga",
+    Sign.YIELD: r"rend\.? (pago|poup|aplic)|(?<!banco )rendimentos?\b|dividendos|jcp\b|juros s\S* ?(o )?capital"
+    r"|remuner\w*\.? (basica|aplic)",
+}
+
+# By the start of Pluggy's category id.
+CATEGORIES = {
+    "0101": Sign.SALARY,
+    "02": Sign.LOAN,
+    "03": Sign.INVESTMENT,
+    "0306": Sign.YIELD,
+    "04": Sign.SAME_HOLDER,
+    "0401": Sign.CASH,
+    "0501": Sign.BOLETO,
+    "05090001": Sign.BOLETO,
+    "0510": Sign.BILL_PAYMENT,
+    "15": Sign.TAX,
+}
+EXPENSE_ROOTS = {f"{root:02d}" for root in range(6, 22)}
+
+# By a part of the operation type, the payment method or a card's `otherCreditsType`.
+OPERATIONS = {
+    "APLICACAO": Sign.INVESTMENT,
+    "BILL_INSTALLMENT": Sign.FINANCING_PART,
+    "BOLETO": Sign.BOLETO,
+    "CASHBACK": Sign.REFUND,
+    "ESTORNO": Sign.REVERSAL,
+    "FOLHA_PAGAMENTO": Sign.SALARY,
+    "OPERACAO_CREDITO": Sign.LOAN,
+    "PAGAMENTO_FATURA": Sign.BILL_PAYMENT,
+    "PIX": Sign.PIX,
+    "PORTABILIDADE_SALARIO": Sign.PORTED_SALARY,
+    "RENDIMENTO": Sign.YIELD,
+    "RESERVA": Sign.INVESTMENT,
+    "RESGATE": Sign.INVESTMENT,
+    "SAQUE": Sign.CASH,
+}
+
+_PATTERNS = {sign: re.compile(rf"\b(?:{pattern})") for sign, pattern in WORDINGS.items()}
+_ANY = re.compile(rf"\b(?=[a-z])(?:{'|'.join(WORDINGS.values())})")
+
+
+def signs_in(folded: str) -> frozenset[Sign]:
+    if not _ANY.search(folded):  # most descriptions are just a shop's name
+        return frozenset()
+    return frozenset(sign for sign, pattern in _PATTERNS.items() if pattern.search(folded))
+
+
+@lru_cache(maxsize=4096)
+def all_signs(worded: frozenset[Sign], category_id: str, *types: str) -> frozenset[Sign]:
+    """Everything that a row says, less what its own words contradict."""
+    signs = set(worded)
+    signs.update(sign for start, sign in CATEGORIES.items() if category_id.startswith(start))
+    signs.update(sign for part, sign in OPERATIONS.items() if any(part in name for name in types))
+    if category_id[:2] in EXPENSE_ROOTS:
+        signs.add(Sign.EXPENSE)
+    if Sign.OPENS_WITH_COST in signs:  # "Juros de saldo em atraso" and "Tarifa de saque" are costs
+        signs -= {Sign.CARRIED, Sign.FINANCING_PART, Sign.CASH}
+    return frozenset(signs)

@@ -1,0 +1,103 @@
+"""How much was spent and earned, and how each figure follows from all the money that moved."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Literal
+
+from finance.money import Minor
+from household.operations.callers import Caller
+from household.operations.registry import reads
+from household.operations.schemas import Output
+from planning.entries.filters import Freshness, Scope, View
+from planning.entries.kinds import Kind
+from planning.reports.totals import Total, summed
+
+# One currency's totals, by kind and by whether they are debits.
+ByKind = Mapping[tuple[str, bool], Total]
+
+
+class OverviewQuery(Scope):
+    explain: bool = False
+    """Add the steps from all debits to spending, and from all credits to income."""
+
+
+class BridgeStep(Output):
+    """Its rows are those that get_transactions lists for its kind and direction."""
+
+    kind: str
+    direction: Literal["DEBIT", "CREDIT"]
+    label: str
+    amount_minor: Minor  # to subtract
+    count: int
+
+
+class Bridge(Output):
+    start_minor: Minor
+    steps: list[BridgeStep]
+    result_minor: Minor
+
+
+class CurrencyOverview(Output):
+    currency: str
+    spending_minor: Minor
+    income_minor: Minor
+    left_minor: Minor  # income less spending
+    unknown_amount_count: int
+    # Sent to own accounts that are not connected: neither spending nor saving until a person says which.
+    one_leg_minor: Minor
+    # Paid by a business to its owner, when looking at the business's space.
+    withdrawals_minor: Minor | None = None
+    spending_bridge: Bridge | None = None
+    income_bridge: Bridge | None = None
+
+
+class Overview(Freshness):
+    totals: list[CurrencyOverview]
+
+
+@reads(mcp=True, rest="GET overview")
+def get_overview(caller: Caller, query: OverviewQuery) -> Overview:
+    """Spending and income up to today, per currency. Bill payments, own transfers, investments and duplicates are
+    neither; refunds lower spending."""
+    view = View(query)
+    currencies: dict[str, dict[tuple[str, bool], Total]] = defaultdict(dict)
+    for (currency, kind, debit), total in summed(view, ("currency", "kind", "debit")).items():
+        currencies[currency][kind, debit] = total
+    totals = [_overview(currency, currencies[currency], query) for currency in sorted(currencies)]
+    return Overview(totals=totals, **dict(view.freshness()))
+
+
+def _overview(currency: str, totals: ByKind, query: OverviewQuery) -> CurrencyOverview:
+    earned = (Kind.INCOME, Kind.WITHDRAWAL) if query.space_id else (Kind.INCOME,)
+    spending = _bridge(totals, debit=True, counted=(Kind.SPENDING,), given_back=Kind.REFUND)
+    income = _bridge(totals, debit=False, counted=earned, given_back=Kind.INCOME_RETURN)
+    counted = (Kind.SPENDING, Kind.REFUND, Kind.INCOME_RETURN, *earned)
+    withdrawn = totals.get((Kind.WITHDRAWAL, True)) if query.space_id else None
+    return CurrencyOverview(
+        currency=currency,
+        spending_minor=spending.result_minor,
+        income_minor=income.result_minor,
+        left_minor=income.result_minor - spending.result_minor,
+        unknown_amount_count=sum(total.unknown for (kind, _), total in totals.items() if kind in counted),
+        one_leg_minor=-totals.get((Kind.ONE_LEG, True), Total()).amount,
+        withdrawals_minor=-withdrawn.amount if withdrawn else None,
+        spending_bridge=spending if query.explain else None,
+        income_bridge=income if query.explain else None,
+    )
+
+
+def _bridge(totals: ByKind, debit: bool, counted: tuple[Kind, ...], given_back: Kind) -> Bridge:
+    start = sum(abs(total.amount) for (_, is_debit), total in totals.items() if is_debit == debit)
+    lines = [*((kind, debit) for kind in Kind if kind not in counted), (given_back, not debit)]
+    steps = [
+        BridgeStep(
+            kind=kind,
+            direction="DEBIT" if is_debit else "CREDIT",
+            label=kind.label,
+            amount_minor=abs(total.amount),
+            count=total.count,
+        )
+        for kind, is_debit in lines
+        if (total := totals.get((kind, is_debit)))
+    ]
+    return Bridge(start_minor=start, steps=steps, result_minor=start - sum(step.amount_minor for step in steps))

@@ -1,0 +1,138 @@
+"""Spending, or income, grouped."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from itertools import product
+from typing import Annotated, Any, Literal
+
+from django.db.models import Min
+from pydantic import Field
+
+from finance.days import month_label
+from finance.money import Minor
+from household.models import Person
+from household.operations.callers import Caller
+from household.operations.registry import reads
+from household.operations.schemas import Output
+from planning.categories.models import Tag
+from planning.categories.names import UNCATEGORISED
+from planning.entries.filters import Freshness, Measure, Subject, View
+from planning.entries.models import Entry
+from planning.reports.totals import Total, summed
+from planning.spaces.models import Space
+from planning.spaces.names import account_names
+
+Dimension = Literal["category", "group", "merchant", "tag", "person", "account", "space", "month"]
+# A currency, then an id for each dimension.
+Key = tuple[str, ...]
+
+_COLUMNS = {"group": "category", "tag": "tags", "person": "person_id", "account": "account_id", "space": "space_id"}
+
+
+class SpendingQuery(Subject):
+    group_by: Annotated[list[Dimension], Field(max_length=3)] = ["category"]
+    measure: Measure = "spending"
+    limit: Annotated[int, Field(ge=1, le=5000)] = 2000
+    """Keep only the largest groups."""
+
+
+class CurrencyTotal(Output):
+    currency: str
+    total_minor: Minor
+    count: int
+    unknown_amount_count: int | None = None
+
+
+class Group(CurrencyTotal):
+    category: str | None = None
+    group: str | None = None
+    merchant: str | None = None
+    tag: str | None = None
+    person: str | None = None
+    account: str | None = None
+    space: str | None = None
+    month: str | None = None
+
+
+class Spending(Freshness):
+    totals: list[CurrencyTotal]
+    groups: list[Group]
+    omitted_groups: int = 0
+    names: dict[str, dict[str, str]]  # by dimension and id
+
+
+@reads(mcp=True, rest="GET spending")
+def get_spending(caller: Caller, query: SpendingQuery) -> Spending:
+    """Spending (less refunds) or income up to today, grouped; by month, then largest first.
+    A transaction with two tags is in both groups."""
+    view, by = View(query), list(dict.fromkeys(query.group_by))
+    totals, groups = grouped(view, by, query.measure)
+    kept = sorted(groups, key=lambda key: (-abs(groups[key].amount), key))[: query.limit]
+    month = by.index("month") + 1 if "month" in by else 0
+    kept.sort(key=lambda key: (key[0], key[month], -groups[key].amount))
+    return Spending(
+        totals=[CurrencyTotal(**_figures(currency, totals[currency])) for currency in sorted(totals)],
+        groups=[Group(**_figures(key[0], groups[key]), **dict(zip(by, key[1:], strict=True))) for key in kept],
+        omitted_groups=len(groups) - len(kept),
+        names={name: names_of(view, name, {key[i] for key in kept}) for i, name in enumerate(by, 1) if name != "month"},
+        **dict(view.freshness()),
+    )
+
+
+def grouped(view: View, by: Sequence[Dimension], measure: Measure) -> tuple[dict[str, Total], dict[Key, Total]]:
+    """The totals by currency, and the groups. Spending and income are both positive here."""
+    columns = list(dict.fromkeys(["currency", *(_COLUMNS.get(name, name) for name in by)]))
+    readers = [(columns.index(_COLUMNS.get(name, name)), _ids_reader(view, name)) for name in by]
+    totals: dict[str, Total] = defaultdict(Total)
+    groups: dict[Key, Total] = defaultdict(Total)
+    for values, total in summed(view, columns, view.counting_as(measure)).items():
+        if measure == "spending":
+            total.amount = -total.amount
+        totals[values[0]].add(total)
+        for key in product(values[:1], *[read(values[index]) for index, read in readers]):
+            groups[key].add(total)
+    return totals, groups
+
+
+def names_of(view: View, dimension: Dimension, ids: set[str]) -> dict[str, str]:
+    names: dict[str, str]
+    match dimension:
+        case "category":
+            names = {key: view.categories.look(key).name for key in ids}
+        case "group":
+            names = {
+                look.group_id or UNCATEGORISED: look.group_name or "Sem grupo"
+                for look in view.categories.looks.values()
+            }
+        case "merchant":
+            found = Entry.objects.filter(merchant__in=ids).values_list("merchant").annotate(Min("merchant_name"))
+            names = dict(found) | {UNCATEGORISED: "Não identificado"}
+        case "tag":
+            names = dict(Tag.objects.values_list("id", "name")) | {UNCATEGORISED: "Sem etiqueta"}
+        case "account":
+            names = account_names(view.selection.every_account)
+        case "month":
+            names = {}
+        case _:
+            names = dict((Person if dimension == "person" else Space).objects.values_list("id", "name"))
+    return {key: names.get(key, key) for key in sorted(ids)}
+
+
+def _ids_reader(view: View, dimension: Dimension) -> Callable[[Any], Sequence[str]]:
+    """From a column's value to the groups that it is in."""
+    if dimension == "month":
+        return lambda month: [month_label(month)]
+    if dimension == "tag":
+        return lambda tags: tags.split(",")[1:-1] or [UNCATEGORISED]
+    if dimension == "group":
+        return lambda category: [view.categories.look(category).group_id or UNCATEGORISED]
+    return lambda value: [value or UNCATEGORISED]
+
+
+def _figures(currency: str, total: Total) -> dict[str, Any]:
+    return {
+        "currency": currency,
+        "total_minor": total.amount,
+        "count": total.count,
+        "unknown_amount_count": total.unknown or None,
+    }

@@ -1,0 +1,57 @@
+"""Sums of entries up to today: whole months from the rollup, and the odd days at either end from the entries."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+from typing import Any
+
+from django.db.models import Count, Q, Sum
+
+from finance.bulk import fetch
+from finance.days import day_in_month, month_number, today
+from finance.minor_field import MinorSum, from_column
+from planning.entries.filters import View
+from planning.entries.models import Entry, MonthlyTotal
+from planning.entries.store import DIMENSIONS
+
+_DAY = timedelta(days=1)
+
+
+@dataclass(slots=True)
+class Total:
+    amount: int = 0  # signed from the holder's side
+    count: int = 0
+    unknown: int = 0  # of those counted, how many have no known amount
+
+    def add(self, other: "Total") -> None:
+        self.amount += other.amount
+        self.count += other.count
+        self.unknown += other.unknown
+
+
+def summed(view: View, by: Sequence[str], where: Q | None = None) -> dict[tuple[Any, ...], Total]:
+    """By those columns of an entry. `where` adds conditions on the rollup's dimensions."""
+    totals: dict[tuple[Any, ...], Total] = defaultdict(Total)
+    for *key, amount, count, unknown in _parts(view, by, view.on_dimensions & (where or Q())):
+        totals[tuple(key)].add(Total(from_column(amount) or 0, count, unknown))
+    return totals
+
+
+def _parts(view: View, by: Sequence[str], where: Q) -> Iterator[Any]:
+    first, last = view.days[0], min(view.days[1] or date.max, today())
+    spans = [(first, last)]
+    if not view.on_details and set(by) <= set(DIMENSIONS):
+        first_month, last_month = month_number(first - _DAY) + 1 if first else 0, month_number(last + _DAY) - 1
+        if first_month <= last_month:
+            months = MonthlyTotal.objects.filter(where, calendar_month__range=(first_month, last_month)).values(*by)
+            figures = months.annotate(total=MinorSum("amount_minor"), rows=Sum("count"), unknowns=Sum("unknown"))
+            yield from fetch(figures, *by, "total", "rows", "unknowns")
+            spans = [(day_in_month(last_month + 1, 1), last)]
+            spans += [(first, day_in_month(first_month, 1) - _DAY)] if first else []
+    for start, end in spans:
+        if start is None or start <= end:
+            entries = Entry.objects.filter(where, view.on_details, day__range=(start or date.min, end)).values(*by)
+            unknowns = Count("*") - Count("amount_minor")
+            figures = entries.annotate(total=MinorSum("amount_minor"), rows=Count("*"), unknowns=unknowns)
+            yield from fetch(figures, *by, "total", "rows", "unknowns")

@@ -1,0 +1,45 @@
+"""The household view, in the words that tests use."""
+
+from decimal import Decimal
+
+from finance.bulk import fetch
+from household.operations.callers import OPERATOR
+from planning.entries.edits import edit_transactions
+from planning.entries.listing import get_transactions
+from planning.entries.models import Entry, MonthlyTotal
+from planning.entries.refresh import rebuild
+from planning.reports.overview import get_overview
+
+
+def month(number=5, currency="BRL", **scope):
+    """That month of 2026's spending and income, as they would be written."""
+    totals = get_overview(OPERATOR, {"month": f"2026-{number:02d}", **scope}).totals
+    found = next((total for total in totals if total.currency == currency), None)
+    figures = (found.spending_minor, found.income_minor) if found else (0, 0)
+    return tuple(f"{Decimal(minor).scaleb(-2):.2f}" for minor in figures)
+
+
+def entry(row):
+    """The entry that shows that Pluggy row."""
+    return Entry.objects.filter(row_id=row["id"]).exclude(part__in=(-1, -2)).earliest("part")
+
+
+def listed(**query):
+    return get_transactions(OPERATOR, query).transactions
+
+
+def edit(row, caller=OPERATOR, **changes):
+    return edit_transactions(caller, {"ids": [row["id"] if isinstance(row, dict) else row], "set": changes})
+
+
+def derived():
+    return [
+        fetch(model.objects.order_by("pk"), *(field.name for field in model._meta.fields))
+        for model in (Entry, MonthlyTotal)
+    ]
+
+
+def assert_equal_to_a_rebuild():
+    incremental = derived()
+    rebuild()
+    assert incremental == derived()

@@ -1,0 +1,180 @@
+"""Bill payments, the cost of credit, and instalments."""
+
+from datetime import date
+
+import pytest
+
+from planning.entries.models import Entry
+from tests.banks import MARINA, party
+from tests.planning.reading import edit, entry, month
+
+GARAGE = party("Oficina do Lauro")
+
+
+def test_one_payment_takes_one_debit_and_prefers_the_labelled_one(pluggy, bank, card):
+    card.row("10/05", "-800.00", "Pagamento recebido")
+    rent = bank.row("10/05", "-800.00", "PAGTO BOLETO IMOBILIARIA")
+    labelled = bank.row("08/05", "-800.00", "Pagamento de fatura")
+    pluggy.sync()
+    assert (entry(labelled).kind, entry(rent).kind) == ("bill_payment", "spending")
+
+
+def test_a_payment_shown_twice_takes_one_debit(pluggy, bank, card):
+    card.row("10/05", "-800.00", "Pagamento recebido")
+    card.row("11/05", "-800.00", "PAGAMENTO ON LINE")
+    bank.row("10/05", "-800.00", "PAGTO BOLETO BANCO")
+    bank.row("13/05", "-800.00", "PAGTO BOLETO ESCOLA")
+    pluggy.sync()
+    assert month() == ("800.00", "0.00")
+
+
+def test_two_payments_each_find_a_debit(pluggy, item, bank, card):
+    card.row("06/05", "-500.00", "Pagamento recebido")
+    item.card().row("11/05", "-500.00", "Pagamento recebido")
+    bank.row("01/05", "-500.00", "BOLETO")
+    bank.row("07/05", "-500.00", "BOLETO")
+    pluggy.sync()
+    assert month() == ("0.00", "0.00")
+
+
+def test_a_pix_to_a_person_pays_no_bill(pluggy, bank, card):
+    card.row("10/05", "-1003.00", "Pagamento recebido")
+    bank.pix("10/05", "-1003.00", GARAGE)
+    pluggy.sync()
+    assert month() == ("1003.00", "0.00")
+
+
+def test_a_bills_total_proves_one_labelled_debit(pluggy, bank, card):
+    debits = [bank.row(day, "-2431.53", "PAGAMENTO FATURA CARTAO") for day in ("03/05", "10/05")]
+    pluggy.sync()
+    assert month() == ("4863.06", "0.00")
+    card.bill("12/05", "2431.5285")
+    pluggy.sync()
+    assert [(entry(row).kind, entry(row).review) for row in debits] == [
+        ("spending", "unknown_card"),
+        ("bill_payment", ""),
+    ]
+
+
+def test_closing_a_debt_cancels_its_line(pluggy, card):
+    card.row("03/05", "41.00", "PADARIA")
+    card.row("02/05", "41.00", "Juros de dívida encerrada")
+    card.row("03/05", "-41.00", "Encerramento de dívida")
+    card.row("03/05", "12.00", "Juros de atraso")
+    pluggy.sync()
+    assert month() == ("53.00", "0.00")
+    assert Entry.objects.get(description="PADARIA").kind == "spending"
+
+
+def test_a_bills_charge_counts_once_with_or_without_its_row(pluggy, card):
+    bill = card.bill(
+        "08/06", "100.00", closing="30/05", charges=[("IOF", "3.50"), ("IOF", "3.50"), ("LATE_PAYMENT_FEE", "9")]
+    )
+    card.bill("08/04", "100.00", charges=[("LATE_PAYMENT_INTEREST", "2.00")])
+    pluggy.sync()
+    assert (month(4), month(5)) == (("2.00", "0.00"), ("16.00", "0.00"))
+    card.row("20/05", "3.50", "IOF", creditCardMetadata={"billId": bill["id"]})
+    card.row("28/05", "9.00", "Multa de atraso")
+    pluggy.sync()
+    assert (month(), Entry.objects.filter(reason="bill_charge").count()) == (("16.00", "0.00"), 2)
+    edit(Entry.objects.get(description="Juros de mora").id, ignored=True)
+    assert month(4) == ("0.00", "0.00")
+
+
+def test_only_the_excess_of_a_financed_bill_is_spending(pluggy, card):
+    card.row("12/03", "-1000.00", "Crédito de parcelamento", "05100000")
+    parts = [card.row(f"12/0{2 + n}", "366.70", f"Parcelamento de fatura {n}/3") for n in (1, 2, 3)]
+    pluggy.sync()
+    assert [month(n)[0] for n in (3, 4, 5)] == ["33.37", "33.37", "33.36"]
+    assert entry(parts[0]).category == "juros"
+
+
+def test_a_financed_bill_with_no_credit_counts_whole_and_is_doubted(pluggy, card):
+    part = card.row("12/05", "300.00", "PARC FATURA 2/6")
+    pluggy.sync()
+    assert (month(), entry(part).review) == (("300.00", "0.00"), "unknown_financing")
+
+
+@pytest.mark.parametrize(
+    ("payee", "charge", "spending"),
+    [
+        (GARAGE, "Oficina do Lauro", "334.72"),
+        (GARAGE, "Pix no crédito", "334.72"),
+        (GARAGE, None, "320.00"),
+        (GARAGE, "SUPERMERCADO", "654.72"),
+        (MARINA, "Marina Albuquerque Prado", "14.72"),
+        (None, "Pix no crédito", "14.72"),
+    ],
+)
+def test_a_pix_paid_by_card(pluggy, bank, card, payee, charge, spending):
+    bank.row("07/05", "320.00", "Valor adicionado na conta por cartão de crédito")
+    if payee:
+        bank.pix("07/05", "-320.00", payee)
+    pluggy.sync()
+    if charge:
+        card.row("08/05", "334.72", charge)
+    pluggy.sync()
+    assert month() == (spending, "0.00")
+
+
+def test_parts_stamped_with_the_purchase_date_move(pluggy, card):
+    bill = card.bill("10/03", "0")
+    parts = [card.part("31/01", "50.00", "CELULAR", n, 4, "31/01", bill if n < 3 else None) for n in (1, 2, 3, 4)]
+    pluggy.sync()
+    assert [entry(row).day for row in parts] == [
+        date(2026, 1, 31),
+        date(2026, 2, 28),
+        date(2026, 3, 31),
+        date(2026, 4, 30),
+    ]
+    assert {(entry(row).plan_id, entry(row).purchase_day) for row in parts} == {(parts[0]["id"], date(2026, 1, 31))}
+
+
+def test_posted_parts_with_their_own_dates_stay(pluggy, card):
+    parts = [
+        card.part(day, "96.30", "OTICA", n, 8, day, card.bill(day, "0")) for n, day in ((4, "09/04"), (5, "09/05"))
+    ]
+    pluggy.sync()
+    assert [(entry(row).day.month, entry(row).plan_id) for row in parts] == [(4, parts[0]["id"]), (5, parts[0]["id"])]
+
+
+@pytest.mark.parametrize(
+    ("text", "mark"),
+    [
+        ("Loja 3/10", (3, 10)),
+        ("LOJA03/10", (3, 10)),
+        ("Loja - Parcela 3 de 10", (3, 10)),
+        ("LOJA PARC 11/12", (11, 12)),
+        ("Loja (2/3)", (2, 3)),
+        ("LOJA 24/7", (None, None)),
+        ("LOJA 1/1", (None, None)),
+        ("LOJA 03/04/2026", (None, None)),
+        ("UBER 02/05", (None, None)),
+        ("BAR 7 de 9", (None, None)),
+    ],
+)
+def test_marks_in_descriptions(pluggy, card, text, mark):
+    row = card.row("02/05", "10.00", text)
+    pluggy.sync()
+    assert (entry(row).installment, entry(row).installments) == mark
+
+
+def test_what_makes_one_plan(pluggy, card):
+    drifting = [card.row("11/04", "121.50", "Tintas 1/6"), card.row("11/05", "121.42", "Tintas 2/6")]
+    others = [card.row("11/05", "121.42", "Tintas 2/6"), card.row("11/05", "121.42", "Tintas 1/6")]
+    dearer = card.row("11/06", "121.70", "Tintas 3/6")
+    pluggy.sync()
+    plans = [entry(row).plan_id for row in (*drifting, *others, dearer)]
+    assert (plans[0] == plans[1], len(set(plans))) == (True, 4)
+
+
+@pytest.mark.parametrize(
+    ("whole", "day", "april"),
+    [("1260.03", "06/04", "420.00"), ("1260.04", "06/04", "1680.04"), ("1260.00", "07/04", "1680.00")],
+)
+def test_a_purchase_beside_its_own_instalments(pluggy, card, whole, day, april):
+    card.row(day, whole, "MOVEIS AURORA", pending=True)
+    pluggy.sync()
+    card.part("06/04", "420.00", "MOVEIS AURORA 1/3", 1, 3, "06/04", card.bill("25/04", "420.00"))
+    pluggy.sync()
+    assert month(4) == (april, "0.00")
