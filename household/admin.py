@@ -24,6 +24,7 @@ from household.people import delete_person, save_person
 
 admin.site.site_header = admin.site.site_title = "Caderninho"
 admin.site.index_title = "Administração"
+admin.site.enable_nav_sidebar = False  # the tables need the width
 
 # A django-q Schedule runs any function, groups grant nothing here, and Django's user pages save around the audit trail.
 for _app in map(apps.get_app_config, ("django_q", "auth")):

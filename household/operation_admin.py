@@ -124,7 +124,7 @@ class OperationAdmin(admin.ModelAdmin[Record]):
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         """The operation knows what stands in the way."""
-        return [str(record) for record in objs], {}, set(), []
+        return [str(record) for record in objs], {self.opts.verbose_name: len(objs)}, set(), []
 
     def delete_model(self, request: HttpRequest, obj: Record) -> None:
         assert self.deletion

@@ -8,14 +8,19 @@ from django.http import HttpRequest
 
 from finance.models import Connection
 from finance.troubles import MESSAGES, troubles_of
-from household.models import DEFAULT_PROFILE, Person, PluggyProfile
+from household.models import DEFAULT_PROFILE, SELF, Person, PluggyProfile
 from household.operation_admin import Inlines, OperationAdmin, OperationAdminForm, ReadOnlyAdmin, Saving, secret_field
 from sync.connections import add_connections, update_connection
 from sync.models import Run
 from sync.profiles import delete_profile, save_profile
 
 
+def owner_field(empty_label: str | None = None, **options: Any) -> forms.Field:
+    return forms.ModelChoiceField(Person.objects.all(), label="Titular", empty_label=empty_label, **options)
+
+
 class ProfileForm(OperationAdminForm):
+    person = owner_field(initial=SELF)
     client_secret = secret_field(
         "Client Secret", "É conferido com a Pluggy, guardado cifrado e nunca mais exibido. Em branco, o atual continua."
     )
@@ -54,11 +59,11 @@ class NewConnectionForm(OperationAdminForm):
         label="Id do item", help_text="É conferido com a Pluggy.", widget=forms.TextInput({"class": "vTextField"})
     )
     profile = forms.ModelChoiceField(PluggyProfile.objects.all(), label="Perfil Pluggy", initial=DEFAULT_PROFILE)
-    person = forms.ModelChoiceField(Person.objects.all(), label="Titular", required=False, empty_label="O do perfil")
+    person = owner_field("O do perfil", required=False)
 
 
 class ConnectionForm(OperationAdminForm):
-    person = forms.ModelChoiceField(Person.objects.all(), label="Titular", empty_label=None)
+    person = owner_field()
     disconnected = forms.BooleanField(
         label="Desconectada", required=False, help_text="Deixa de ser importada. O histórico fica guardado."
     )

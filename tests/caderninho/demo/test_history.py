@@ -53,7 +53,7 @@ def test_each_closed_bill_equals_its_rows(items):
             if bill_id and row["operationType"] != "PAGAMENTO_FATURA":
                 totals[bill_id] += in_reais(row)
         assert totals == {bill["id"]: bill["totalAmount"] for bill in bills}
-        assert len(bills) >= 24
+        assert len(bills) >= 23  # the first cycle may have no purchase
         assert 0 < account["balance"] < account["creditData"]["creditLimit"]
 
 
