@@ -7,6 +7,7 @@ from typing import Annotated
 from iso4217 import Currency as IsoCurrency
 from pydantic import AfterValidator, BeforeValidator, PlainSerializer, WithJsonSchema
 
+HOME_CURRENCY = "BRL"
 MOST_DIGITS = 30
 DECIMALS = {currency.code: currency.exponent for currency in IsoCurrency if currency.exponent is not None}
 SYMBOLS = {"BRL": "R$", "USD": "US$", "EUR": "€", "GBP": "£"}

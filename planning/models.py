@@ -1,9 +1,27 @@
 """Each package keeps its own models; Django finds them here."""
 
+from planning.alerts import models as alerts
+from planning.budgets import models as budgets
+from planning.cards import models as cards
 from planning.categories import models as categories
 from planning.entries import decisions
 from planning.entries import models as entries
+from planning.forecast import models as forecast
+from planning.review import models as review
 from planning.rules import models as rules
 from planning.spaces import models as spaces
+from planning.wealth import models as wealth
 
-__all__ = ["categories", "decisions", "entries", "rules", "spaces"]
+__all__ = [
+    "alerts",
+    "budgets",
+    "cards",
+    "categories",
+    "decisions",
+    "entries",
+    "forecast",
+    "review",
+    "rules",
+    "spaces",
+    "wealth",
+]

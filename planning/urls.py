@@ -1,3 +1,19 @@
-from django.urls import URLPattern, URLResolver
+from django.urls import include, path
 
-urlpatterns: list[URLPattern | URLResolver] = []
+PACKAGES = (
+    "accounts",
+    "alerts",
+    "budgets",
+    "cards",
+    "categories",
+    "entries",
+    "forecast",
+    "reports",
+    "review",
+    "rules",
+    "spaces",
+    "trail",
+    "wealth",
+)
+
+urlpatterns = [path("", include(f"planning.{package}.urls")) for package in PACKAGES]

@@ -118,6 +118,12 @@ class WriteOperation(Operation[Out]):
             follow_up()
         return result
 
+    def within(self, write: Write, data: Mapping[str, Any] | Input) -> Out:
+        """As a step of another write, which has authorised the caller and will audit the changes."""
+        if self.prepare:
+            raise TypeError(f"operation {self.name} has a prepare step, which cannot run inside a transaction")
+        return self.function(write, self._validated(data))
+
     def _replay(self, claim: Claim | None) -> Out | None:
         first = claim.first_result() if claim else None
         return self.output.model_validate_json(first) if first else None

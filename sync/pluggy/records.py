@@ -8,14 +8,13 @@ from typing import Any
 from finance import contracts
 from finance.days import day_of
 from finance.models import AccountType
+from finance.money import HOME_CURRENCY
 from finance.source_rows import last_digits
 from household.documents import bare
 from sync.pluggy import payloads
 from sync.pluggy.errors import PluggyError
 
 Fields = dict[str, Any]
-
-HOME_CURRENCY = "BRL"
 
 
 def item_fields(item: payloads.Item) -> Fields:

@@ -1,15 +1,20 @@
-"""The calls that the benchmark times. A new operation or page is one more line."""
+"""The calls that the benchmark times. Each `*_calls.py` beside this file adds those of one feature."""
 
 import statistics
 import time
 from datetime import timedelta
+from importlib import import_module
+from pathlib import Path
 from typing import NamedTuple
 
 from finance.days import today
 
 
 class Call(NamedTuple):
-    """One question, by each door that answers it. The tool and the REST route take the same arguments."""
+    """One question, by each door that answers it. The tool and the REST route take the same arguments.
+
+    Where they need ids, `arguments` and `page` may be functions of the client, which are called once, before timing.
+    """
 
     label: str
     tool: str = ""
@@ -32,10 +37,13 @@ CALLS = [
     Call("Connections", page="/conexoes/"),
     Call("Source rows in the admin", page="/admin/finance/transaction/"),
 ]
+for _path in sorted(Path(__file__).parent.glob("*_calls.py")):
+    CALLS += import_module(f"{__package__}.{_path.stem}").CALLS
 
 
 def medians(client, call, repeats):
     """Milliseconds through MCP, REST and the page; None for a door that does not answer it."""
+    call = call._replace(**{name: value(client) for name, value in call._asdict().items() if callable(value)})
     return [
         _median(repeats, client.tool, call.tool, call.arguments) if call.tool else None,
         _median(repeats, client.rest, call.rest, call.arguments) if call.rest else None,

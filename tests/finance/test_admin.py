@@ -1,4 +1,4 @@
-from caderninho.demo.decisions import imported_id
+from caderninho.demo.ids import imported_id
 from finance.models import Account, Bill, Investment, Loan, Transaction
 from household.models import AuditEntry
 from sync.models import Run

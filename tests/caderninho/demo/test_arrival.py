@@ -1,7 +1,7 @@
 from django.db.models import Sum
 
 from caderninho.demo.cards import Card
-from caderninho.demo.decisions import imported_id
+from caderninho.demo.ids import imported_id
 from finance.models import Account, Bill, Connection, Investment, Loan, Transaction
 from finance.troubles import troubles_of
 from sync.foreground import import_now

@@ -1,0 +1,20 @@
+"""What the couple decides once their banks are imported. Each decision calls the operations that a page would."""
+
+from caderninho.demo.decisions import (
+    accounts,
+    alerts,
+    budgets,
+    cards,
+    forecast,
+    invoices,
+    ledger,
+    rules,
+    transactions,
+    wealth,
+)
+
+# In order.
+DECISIONS = [
+    module.decide
+    for module in (accounts, rules, transactions, cards, forecast, wealth, budgets, alerts, invoices, ledger)
+]
