@@ -1,3 +1,8 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from planning.entries.pages import listing
+
+urlpatterns = [
+    path("lancamentos/", listing.transactions, name="transactions"),
+    path("lancamentos/detalhes/<path:id>/", listing.transaction, name="transaction"),
+]

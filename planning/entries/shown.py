@@ -1,0 +1,74 @@
+"""Entries as any page shows them: `{% include "planning/entries/row.html" %}` for each `row`, and links to lists."""
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import Any, NamedTuple
+from urllib.parse import urlencode
+
+from django.urls import reverse
+
+from finance.days import today
+from finance.models import Account
+from planning.categories.models import Tag
+from planning.categories.names import Categories, Look
+from planning.entries.filters import EntryFilter, View
+from planning.entries.kinds import INCOME_KINDS, SPENDING_KINDS, Kind
+from planning.entries.rows import EntryRow
+from planning.entries.store import entries_in
+from planning.spaces.names import account_names
+
+COUNTED_KINDS = (*SPENDING_KINDS, *INCOME_KINDS)
+
+
+class ShownRow(NamedTuple):
+    entry: EntryRow
+    url: str  # of its drawer
+    look: Look  # of its category
+    account: str
+    tags: list[str]
+    aside: str  # what it is instead, if it is neither spending nor income
+
+
+class Names:
+    """What the ids in an entry are called."""
+
+    def __init__(self, view: View | None = None) -> None:
+        self._view = view
+        self.categories = view.categories if view else Categories()
+
+    @cached_property
+    def accounts(self) -> dict[str, str]:
+        if self._view:
+            return account_names(self._view.selection.every_account)
+        return account_names(list(Account.objects.select_related("connection")))
+
+    @cached_property
+    def tags(self) -> dict[str, str]:
+        return dict(Tag.objects.values_list("id", "name"))
+
+    def shown(self, entry: EntryRow) -> ShownRow:
+        return ShownRow(
+            entry,
+            reverse("transaction", args=[entry.id]),
+            self.categories.look(entry.category),
+            self.accounts.get(entry.account_id, ""),
+            [self.tags[tag] for tag in entry.tag_ids if tag in self.tags],
+            "" if entry.kind in COUNTED_KINDS else Kind(entry.kind).label,
+        )
+
+
+def shown_rows(entries: Iterable[EntryRow]) -> list[ShownRow]:
+    return list(map(Names().shown, entries))
+
+
+def latest_rows(filters: Mapping[str, Any], limit: int) -> list[ShownRow]:
+    """The newest up to today that match those fields of an `EntryFilter`."""
+    view = View(EntryFilter.model_validate(filters))
+    found = view.entries().filter(day__lte=today()).order_by("-day", "-id")
+    return list(map(Names(view).shown, entries_in(found[:limit])))
+
+
+def transactions_url(filters: Mapping[str, Any] | None = None, /, **more: Any) -> str:
+    """The transactions page for those fields of an `EntryFilter`. Empty ones are left out."""
+    given = {name: value for name, value in {**(filters or {}), **more}.items() if value not in (None, "", [])}
+    return reverse("transactions") + (f"?{urlencode(given, doseq=True)}" if given else "")
