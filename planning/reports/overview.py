@@ -8,8 +8,9 @@ from finance.money import Minor
 from household.operations.callers import Caller
 from household.operations.registry import reads
 from household.operations.schemas import Output
-from planning.entries.filters import Freshness, Scope, View
+from planning.entries.filters import Scope, View
 from planning.entries.kinds import Kind
+from planning.reports.silence import ReportFreshness, freshness_of
 from planning.reports.totals import Total, summed
 
 # One currency's totals, by kind and by whether they are debits.
@@ -51,7 +52,7 @@ class CurrencyOverview(Output):
     income_bridge: Bridge | None = None
 
 
-class Overview(Freshness):
+class Overview(ReportFreshness):
     totals: list[CurrencyOverview]
 
 
@@ -64,7 +65,7 @@ def get_overview(caller: Caller, query: OverviewQuery) -> Overview:
     for (currency, kind, debit), total in summed(view, ("currency", "kind", "debit")).items():
         currencies[currency][kind, debit] = total
     totals = [_overview(currency, currencies[currency], query) for currency in sorted(currencies)]
-    return Overview(totals=totals, **dict(view.freshness()))
+    return Overview(totals=totals, **dict(freshness_of(view)))
 
 
 def _overview(currency: str, totals: ByKind, query: OverviewQuery) -> CurrencyOverview:

@@ -16,8 +16,9 @@ from household.operations.registry import reads
 from household.operations.schemas import Output
 from planning.categories.models import Tag
 from planning.categories.names import UNCATEGORISED
-from planning.entries.filters import Freshness, Measure, Subject, View
+from planning.entries.filters import Measure, Subject, View
 from planning.entries.models import Entry
+from planning.reports.silence import ReportFreshness, freshness_of
 from planning.reports.totals import Total, summed
 from planning.spaces.models import Space
 from planning.spaces.names import account_names
@@ -54,7 +55,7 @@ class Group(CurrencyTotal):
     month: str | None = None
 
 
-class Spending(Freshness):
+class Spending(ReportFreshness):
     totals: list[CurrencyTotal]
     groups: list[Group]
     omitted_groups: int = 0
@@ -75,7 +76,7 @@ def get_spending(caller: Caller, query: SpendingQuery) -> Spending:
         groups=[Group(**_figures(key[0], groups[key]), **dict(zip(by, key[1:], strict=True))) for key in kept],
         omitted_groups=len(groups) - len(kept),
         names={name: names_of(view, name, {key[i] for key in kept}) for i, name in enumerate(by, 1) if name != "month"},
-        **dict(view.freshness()),
+        **dict(freshness_of(view)),
     )
 
 
