@@ -65,7 +65,9 @@ def act(
 
 def finish(request: HttpRequest, done: str, back: str, *, leave: bool = False) -> HttpResponse:
     if done:
-        messages.success(request, done)
+        written = Caller.of(request).written or []
+        undoable = str(written[0].pk) if len(written) == 1 and written[0].undoable else ""
+        messages.success(request, done, extra_tags=undoable)
     if not HtmxDetails(request):
         return redirect(back)
     return HttpResponseClientRedirect(resolve_url(back)) if leave else HttpResponseClientRefresh()

@@ -10,6 +10,7 @@ class PlanningConfig(AppConfig):
         from household.operations.registry import SETTLERS
         from planning import initial_data
         from planning.entries.settle import settle
+        from planning.trail.outline import outline_write
 
         post_migrate.connect(initial_data.install, sender=self)
-        SETTLERS.append(settle)
+        SETTLERS.extend((settle, outline_write))

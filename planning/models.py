@@ -10,6 +10,7 @@ from planning.forecast import models as forecast
 from planning.review import models as review
 from planning.rules import models as rules
 from planning.spaces import models as spaces
+from planning.trail import models as trail
 from planning.wealth import models as wealth
 
 __all__ = [
@@ -23,5 +24,6 @@ __all__ = [
     "review",
     "rules",
     "spaces",
+    "trail",
     "wealth",
 ]

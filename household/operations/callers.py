@@ -1,11 +1,13 @@
 """Who is calling an operation, through which door, and with what rights."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Self
 
 from django.contrib.auth.models import User
 from django.http import HttpRequest
+
+from household.operations.models import AuditEntry
 
 
 class Door(StrEnum):
@@ -33,12 +35,13 @@ class Caller:
     scopes: frozenset[Scope] = frozenset(Scope)
     grant: str = ""  # the grant or personal token behind a token door
     agent: str = ""  # its name, as people know it
+    written: list[AuditEntry] | None = field(default=None, compare=False)  # in this request, so a page can offer undo
 
     @classmethod
     def of(cls, request: HttpRequest, door: Door = Door.PAGE) -> Self:
         """The person logged in to a page or to the admin."""
         if isinstance(request.user, User):
-            return cls(request.user, door)
+            return cls(request.user, door, written=vars(request).setdefault("written", []))
         return cls(None, door, frozenset())
 
     @property

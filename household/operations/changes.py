@@ -31,6 +31,7 @@ class Write:
     caller: Caller
     revision: int
     changes: list[Change] = field(default_factory=list)
+    audited: Fields = field(default_factory=dict)  # further columns of its audit entry
     follow_ups: list[Callable[[], object]] = field(default_factory=list)
 
     def create(self, record: Record) -> Record:

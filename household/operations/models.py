@@ -10,6 +10,8 @@ class Revised(models.Model):
 
     # Fields whose values stay out of the audit trail.
     UNAUDITED: ClassVar[tuple[str, ...]] = ()
+    # False where history must not be rewritten. A write that touches such a record cannot be undone from the trail.
+    UNDOABLE: ClassVar[bool] = True
 
     revision = models.BigIntegerField(default=0, editable=False)
 
@@ -53,6 +55,10 @@ class AuditEntry(models.Model):
     operation = models.CharField("operação", max_length=80)
     refusal = models.CharField("recusa", max_length=40, blank=True)
     changes = models.JSONField("alterações", default=list)  # a list of changes.Change
+    revision = models.BigIntegerField(null=True, unique=True, editable=False)  # of a write
+    management = models.BooleanField("de administração", default=False)  # never shown to a token
+    undoable = models.BooleanField("pode ser desfeito", default=False)
+    outline = models.JSONField(default=list, editable=False)  # enough to describe it without reading every change
 
     class Meta:
         db_table = "audit_trail"

@@ -10,7 +10,7 @@ from django.db import transaction
 from pydantic import ValidationError
 
 from household.operations.callers import Caller, Door, Scope
-from household.operations.changes import Change, Write
+from household.operations.changes import Write
 from household.operations.models import AuditEntry
 from household.operations.receipts import Claim
 from household.operations.refusals import Refusal
@@ -71,10 +71,10 @@ class Operation(ABC, Generic[Out]):
         except ValidationError as error:
             raise Refusal.of_validation(error) from None
 
-    def _audit(self, caller: Caller, **outcome: str | list[Change]) -> None:
-        AuditEntry.objects.create(
-            user=caller.user, door=caller.door, grant=caller.grant, agent=caller.agent, operation=self.name, **outcome
-        )
+    def _audit(self, caller: Caller, **outcome: object) -> AuditEntry:
+        who = {"user": caller.user, "door": caller.door, "grant": caller.grant, "agent": caller.agent}
+        what = {"operation": self.name, "management": self.scope is Scope.MANAGE}
+        return AuditEntry.objects.create(**who, **what | outcome)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -111,9 +111,11 @@ class WriteOperation(Operation[Out]):
                 return result
             for settle in SETTLERS:
                 settle(write)
-            self._audit(caller, changes=write.changes)
+            entry = self._audit(caller, changes=write.changes, revision=revision, **write.audited)
             if claim:
                 claim.keep(result)
+        if caller.written is not None:
+            caller.written.append(entry)
         for follow_up in write.follow_ups:
             follow_up()
         return result

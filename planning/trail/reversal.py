@@ -1,0 +1,97 @@
+"""Takes a write back from its recorded changes, last change first, so that each step is one the database allowed."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from django.apps import apps
+from django.db import IntegrityError, models, transaction
+
+from finance.models import Account, Transaction
+from household.operations.changes import Change, Fields, Write
+from household.operations.models import AuditEntry
+from household.operations.refusals import Refusal
+from planning.trail import references
+from planning.trail.models import Undoing
+from planning.trail.outline import verb_of
+from planning.trail.wording import Narrator
+
+# It moves with every write to an account's rows, and only ever forward.
+_BOOKKEEPING = "rows_version"
+
+
+def reverse(write: Write, entry: AuditEntry) -> None:
+    """All of it, or a refusal that leaves nothing changed."""
+    if not entry.undoable:
+        reason = "Só se desfaz o que foi anotado no planejamento; o que não se apaga, corrija na página de origem."
+        raise Refusal("NOT_UNDOABLE", f"Esta operação não pode ser desfeita. {reason}")
+    if Undoing.objects.filter(entry=entry).exists():
+        raise Refusal("ALREADY_UNDONE", "Esta alteração já foi desfeita. Para refazê-la, desfaça aquele “desfazer”.")
+    start = len(write.changes)
+    try:
+        with transaction.atomic():
+            references.refuse_if_parts_were_edited(entry)
+            for run in _runs(entry.changes[::-1]):
+                _put_back(write, run)
+            references.refuse_if_dangling(write.changes[start:], entry.revision or 0)
+            write.create(Undoing(entry=entry))
+    except (Refusal, IntegrityError) as error:
+        del write.changes[start:]
+        if isinstance(error, Refusal):
+            raise
+        message = "Não dá para desfazer: um registro criado depois ocupa o lugar do antigo. Desfaça antes aquele."
+        raise Refusal("UNDO_CONFLICT", message) from None
+    if entry.management:  # or a token could read it, and redo it
+        write.audited["management"] = True
+
+
+def _runs(changes: Sequence[Change]) -> Iterator[list[Change]]:
+    """Neighbours that can go in one query: one model, one verb, no record twice."""
+    run: dict[object, Change] = {}
+    sort = None
+    for change in changes:
+        if run and (sort != (change["model"], verb_of(change)) or change["id"] in run):
+            yield list(run.values())
+            run = {}
+        run[change["id"]], sort = change, (change["model"], verb_of(change))
+    yield list(run.values())
+
+
+def _put_back(write: Write, run: list[Change]) -> None:
+    model, verb = apps.get_model(run[0]["model"]), verb_of(run[0])
+    fields = {field.attname: field for field in model._meta.concrete_fields if field.name != _BOOKKEEPING}
+    keys = [model._meta.pk.to_python(change["id"]) for change in run]
+    current = {record.pk: record for record in model._default_manager.filter(pk__in=keys)}
+
+    def values(side: Fields | None) -> Fields:
+        stored = (side or {}).items()
+        return {name: fields[name].to_python(value) for name, value in stored if name in fields}
+
+    for key, change in zip(keys, run, strict=True):
+        record = current.get(key)
+        if (record is None) != (verb == "deleted") or _differs(record, values(change["after"])):
+            raise _changed_since(change)
+    if verb == "created":
+        references.refuse_if_referred_to(model, keys)
+        write.delete_all(touched := [current[key] for key in keys])
+    elif verb == "changed":
+        write.update_all([(current[key], values(change["before"])) for key, change in zip(keys, run, strict=True)])
+        touched = list(current.values())
+    else:
+        touched = [model(pk=key, **values(change["before"])) for key, change in zip(keys, run, strict=True)]
+        write.create_all(touched)
+    if model is Transaction:
+        accounts = {row.account_id for row in touched} | {(c["after"] or {}).get("account_id") for c in run}
+        Account.objects.filter(id__in=accounts - {None}).update(rows_version=write.revision)
+
+
+def _differs(record: models.Model | None, values: dict[str, Any]) -> bool:
+    return any(getattr(record, name) != value for name, value in values.items())
+
+
+def _changed_since(change: Change) -> Refusal:
+    if change["model"] == Undoing._meta.label_lower:
+        return Refusal("UNDO_CONFLICT", "Não dá para desfazer: a alteração original foi desfeita ou refeita depois.")
+    what = Narrator([change]).line(change).text
+    return Refusal(
+        "UNDO_CONFLICT", f"Não dá para desfazer, porque isto mudou depois: {what}. Desfaça antes o que veio depois."
+    )

@@ -1,0 +1,152 @@
+from datetime import timedelta
+
+import pytest
+from django.template.loader import render_to_string
+from django.utils import timezone
+
+from household.operations.callers import OPERATOR
+from household.operations.models import AuditEntry
+from household.operations.refusals import Refusal
+from household.people import save_person
+from planning.categories.models import Tag
+from planning.entries.decisions import Edit
+from planning.entries.edits import edit_transactions
+from planning.entries.splits import split_transaction
+from planning.trail.activity import get_activity
+from planning.trail.history import history_of_rows
+from planning.trail.undo import undo, undo_grant
+from tests.planning.reading import assert_equal_to_a_rebuild, derived, edit, entry
+
+
+@pytest.fixture
+def rows(pluggy, bank):
+    made = [bank.row(f"0{n}/05", f"-{n}0.00", f"Fornecedor {name}") for n, name in enumerate(("Alfa", "Beta"), 1)]
+    pluggy.sync()
+    return made
+
+
+def last():
+    return AuditEntry.objects.first().id
+
+
+def refusal_of(key, caller=OPERATOR):
+    before = derived(), AuditEntry.objects.count()
+    with pytest.raises(Refusal) as refused:
+        undo(caller, {"id": key})
+    assert (derived(), AuditEntry.objects.count()) == before
+    return refused.value
+
+
+def test_an_edit_is_undone_once_and_the_undo_can_be_undone(rows):
+    untouched = derived()
+    edit(rows[0], category="Mercado", tags=["Nova"], date="2026-04-01", amount_minor="-500")
+    edited, key = derived(), last()
+    undo(OPERATOR, {"id": key})
+    assert derived() == untouched
+    assert not Tag.objects.exists()
+    assert refusal_of(key).code == "ALREADY_UNDONE"
+    undo(OPERATOR, {"id": last()})
+    assert derived() == edited
+    undo(OPERATOR, {"id": key})
+    assert derived() == untouched
+    assert_equal_to_a_rebuild()
+
+
+def test_a_field_changed_since_refuses_the_whole_undo(rows):
+    edit_transactions(OPERATOR, {"ids": [row["id"] for row in rows], "set": {"note": "primeira"}})
+    key = last()
+    edit(rows[0], note="segunda")
+    assert "Fornecedor Alfa" in refusal_of(key).message
+    undo(OPERATOR, {"id": last()})
+    edit(rows[0], description="Outro campo")
+    undo(OPERATOR, {"id": key})
+    assert (entry(rows[0]).note, entry(rows[0]).description) == ("", "Outro campo")
+
+
+def test_a_tag_that_was_used_later_stays(rows):
+    edit(rows[0], tags=["Obra"])
+    key = last()
+    edit(rows[1], tags=["Obra"])
+    assert "etiqueta" in refusal_of(key).message
+
+
+def test_what_comes_back_must_not_name_what_is_gone(rows):
+    edit(rows[0], tags=["Obra"])
+    edit(rows[0], tags=None)
+    Tag.objects.all().delete()
+    assert "não existe mais" in refusal_of(last()).message
+
+
+def test_a_split_is_undone_unless_a_part_was_edited_since(rows):
+    untouched = derived()
+    parts = split_transaction(OPERATOR, {"id": rows[0]["id"], "parts": [{"amount_minor": n} for n in (400, 600)]}).ids
+    key = last()
+    edit(parts[1], note="metade")
+    assert "divisão" in refusal_of(key).message
+    undo(OPERATOR, {"id": last()})
+    undo(OPERATOR, {"id": key})
+    assert derived() == untouched
+
+
+def test_a_model_can_rule_undo_out(rows, monkeypatch):
+    monkeypatch.setattr(Edit, "UNDOABLE", False)
+    edit(rows[0], note="para sempre")
+    assert refusal_of(last()).code == "NOT_UNDOABLE"
+
+
+def test_a_token_sees_no_management_and_a_person_cannot_undo_it(rows, assistant, caller):
+    save_person(caller, {"name": "Helena"})
+    assert get_activity(caller).activity[0].lines[0].text == "Criou pessoa “Helena”"
+    assert "Helena" not in get_activity(assistant).model_dump_json()
+    assert refusal_of(last(), assistant).code == "NOT_FOUND"
+    assert refusal_of(last(), caller).code == "NOT_UNDOABLE"
+
+
+def test_a_grants_writes_are_undone_but_for_what_a_person_changed_since(rows, assistant, caller, time_machine):
+    edit(rows[0], assistant, description="Antes do prazo")
+    time_machine.shift(timedelta(hours=1))
+    since = timezone.now()
+    edit(rows[0], caller, ignored=True)
+    undo(assistant, {"id": last()})
+    for note in ("um", "dois"):
+        edit(rows[0], assistant, note=note)
+    edit(rows[1], assistant, note="do assistente")
+    edit(rows[1], caller, note="da pessoa")
+    with pytest.raises(Refusal):
+        undo_grant(assistant, {"grant": "1", "since": since})
+    before = derived()
+    result = undo_grant(caller, {"grant": "1", "since": since})
+    assert (result.undone, result.left) == (3, 1)
+    first = entry(rows[0])
+    assert (first.description, first.note, first.kind) == ("Antes do prazo", "", "ignored")
+    assert entry(rows[1]).note == "da pessoa"
+    undo(caller, {"id": last()})
+    assert derived() == before
+    assert len(get_activity(assistant).activity) == AuditEntry.objects.filter(management=False).count()
+    assert AuditEntry.objects.first().management
+
+
+def test_a_rows_history_says_who_changed_what(rows, assistant, caller):
+    edit(rows[0], assistant, category="Mercado")
+    edit(rows[1], caller, note="de outra linha")
+    edit(rows[0], caller, category="Lazer")
+    history = history_of_rows([rows[0]["id"]])
+    assert [(one.who, one.lines[0].details) for one in history] == [
+        ("admin", ["Mercado → Lazer"]),
+        ("Claude", ["Mercado"]),
+    ]
+    assert "Editou categoria: Mercado" in render_to_string("planning/trail/history.html", {"history": history})
+
+
+def test_the_page_lists_filters_and_offers_undo(rows, assistant, browser_session):
+    edit(rows[0], assistant, note="<b>oi</b>")
+    key = last()
+    page = browser_session.get("/atividade/?acesso=1&de=15/06/2026&ate=15/06/2026").text
+    assert "Editou observação em “Fornecedor Alfa, 01/05/2026”" in page
+    assert "<b>oi" not in page
+    assert "Fornecedor" not in browser_session.get("/atividade/?ver=people&de=ontem").text
+    assert "Desfazer" in browser_session.get(f"/atividade/{key}/").text
+    after = browser_session.post(f"/atividade/{key}/desfazer/", follow=True).text
+    assert entry(rows[0]).note == ""
+    assert f"/atividade/{last()}/desfazer/" in after
+    assert browser_session.post("/atividade/acessos/1/desfazer/", {"since": "2026-06-15T00:00"}).status_code == 302
