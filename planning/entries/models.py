@@ -67,6 +67,12 @@ class Entry(models.Model):
             models.Index(fields=["other_id"], condition=models.Q(other_id__gt=""), name="entry_by_other"),
             models.Index(fields=["review"], condition=models.Q(review__gt=""), name="entry_to_review"),
             models.Index(fields=["plan_id"], condition=models.Q(plan_id__gt=""), name="entry_by_plan"),
+            models.Index(fields=["account_id", "bill_id", "source_day"], name="entry_by_bill"),
+            models.Index(
+                fields=["purchase_day", "installments"],
+                condition=models.Q(purchase_day__isnull=False),
+                name="entry_by_purchase",
+            ),
         ]
 
 

@@ -1,0 +1,98 @@
+"""When a card's bills close and fall due."""
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from datetime import date, timedelta
+from itertools import count
+from typing import NamedTuple
+
+from finance.days import day_in_month, month_number
+
+USUAL_LEAD = timedelta(days=7)  # from closing to due
+_HALF_CYCLE = timedelta(days=15)
+_DRIFT_DAYS = 4  # a weekend and a holiday
+_RECENT = 6
+
+
+class Period(NamedTuple):
+    """A bill's days. A purchase on the closing day is already on the next bill."""
+
+    closing: date
+    due: date
+
+
+class Cycle(NamedTuple):
+    closing_day: int
+    due_day: int
+
+    def period(self, month: int) -> Period:
+        """Of the bill due in that month."""
+        closing_month = month - (self.closing_day >= self.due_day)
+        return Period(day_in_month(closing_month, self.closing_day), day_in_month(month, self.due_day))
+
+    def month_after(self, known: Period) -> int:
+        periods = ((month, self.period(month)) for month in count(month_number(known.due)))
+        return next(m for m, p in periods if p.due > known.due + _HALF_CYCLE and p.closing > known.closing)
+
+    def month_before(self, known: Period) -> int:
+        periods = ((month, self.period(month)) for month in count(month_number(known.due), -1))
+        return next(m for m, p in periods if p.due < known.due - _HALF_CYCLE and p.closing < known.closing)
+
+
+def usual_day(days: Sequence[date]) -> int:
+    """The day of the month that those recent days drift around. Days from before a change of cycle do not count."""
+    latest = days[-1].day
+    near = [day.day for day in days[-_RECENT:] if min((day.day - latest) % 30, (latest - day.day) % 30) <= _DRIFT_DAYS]
+    times = Counter(near)
+    return min(times, key=lambda day: (-times[day], (day - latest + 15) % 30))
+
+
+def likely_closing(due: date, lead: timedelta, last_purchase: date | None, next_purchase: date | None) -> date:
+    """For a bank that does not say: after the bill's last purchase, and no later than the next bill's first."""
+    closing = min(due - lead, next_purchase or date.max)
+    closing = max(closing, last_purchase + timedelta(days=1)) if last_purchase else closing
+    return min(max(closing, due - _HALF_CYCLE), due)
+
+
+class Calendar:
+    """Every bill that a card had or will have, numbered in order: the known ones, and the cycle's around them."""
+
+    def __init__(self, cycle: Cycle, known: Iterable[Period] = ()) -> None:
+        self.cycle = cycle
+        periods: list[Period] = []
+        for period in sorted(known, key=lambda period: period.due):
+            while periods and period.due - periods[-1].due > 3 * _HALF_CYCLE:
+                between = cycle.period(cycle.month_after(periods[-1]))
+                if between.due >= period.due - _HALF_CYCLE:
+                    break
+                periods.append(between)
+            periods.append(period._replace(closing=max(period.closing, periods[-1].closing)) if periods else period)
+        periods = periods or [cycle.period(month_number(date(2000, 1, 1)))]
+        self._known, self._closings = periods, [period.closing for period in periods]
+        self._before, self._after = cycle.month_before(periods[0]), cycle.month_after(periods[-1])
+        self._numbers: dict[date, int] = {}
+
+    def __getitem__(self, number: int) -> Period:
+        if number < 0:
+            return self.cycle.period(self._before + number + 1)
+        beyond = number - len(self._known)
+        return self._known[number] if beyond < 0 else self.cycle.period(self._after + beyond)
+
+    def number_on(self, day: date) -> int:
+        """Of the bill that a purchase made on that day falls on."""
+        if (number := self._numbers.get(day)) is None:
+            number = bisect_right(self._closings, day)
+            if number == 0:
+                number = min(0, month_number(day) - self._before - 2)
+            elif number == len(self._known):
+                number += max(0, month_number(day) - self._after - 1)
+            while self[number].closing <= day:
+                number += 1
+            self._numbers[day] = number
+        return number
+
+    def number_due(self, day: date) -> int:
+        """Of the bill that is due nearest to that day."""
+        number = self.number_on(day)
+        return min(range(number - 3, number + 2), key=lambda other: abs(self[other].due - day))

@@ -1,0 +1,95 @@
+"""What the cards will take out of the bank accounts, for the forecast.
+
+A bill holds everything on its card: the rows, past and future, and the projected parts. So a forecast that takes
+these bills counts no row of a card account. It does count every scheduled row of a bank account: a payment
+that is already scheduled there has been taken off its bill.
+"""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import NamedTuple
+
+from finance.days import add_months, today
+from finance.models import AccountType
+from planning.cards.cycles import Calendar, Period
+from planning.cards.statements import CLEARING, Statement, Status
+from planning.cards.wallet import Card, Wallet
+
+
+class ComingBill(NamedTuple):
+    id: str
+    closing: date
+    due: date  # before today if it is late; an estimated one is not moved off a weekend
+    amount_minor: int  # still to pay, and not scheduled; never negative
+    estimated: bool
+    status: Status
+    projected_minor: int  # how much of its total is parts that the bank has not sent
+
+
+@dataclass(frozen=True, slots=True)
+class CardOutlook:
+    id: str  # as entries name the account
+    currency: str
+    paid_from: str | None  # the bank account, as entries name it
+    bills: list[ComingBill]  # by due day; the open one is there even if it is empty
+    calendar: Calendar
+    open_number: int
+
+    def bill_on(self, day: date, part: int = 1) -> Period:
+        """The bill that a purchase made on that day falls on, or that part of it."""
+        return self.calendar[max(self.calendar.number_on(day), self.open_number) + part - 1]
+
+
+def bill_id(card_id: str, due: date) -> str:
+    """It names the bill due nearest to that day, so it still holds when the bank corrects an estimate."""
+    return f"{card_id}~{due}"
+
+
+def outlook() -> list[CardOutlook]:
+    wallet = Wallet(add_months(today(), -1))
+    return [_outlook(wallet, card) for card in wallet.cards.values()]
+
+
+def _outlook(wallet: Wallet, card: Card) -> CardOutlook:
+    ledger = wallet.ledger(card)
+    open_number = ledger.open_number
+    bills = [
+        ComingBill(
+            bill_id(card.id, bill.due),
+            bill.closing,
+            bill.due,
+            max(0, bill.left - sum(payment.amount for payment in bill.scheduled if payment.paid_from)),
+            bill.estimated,
+            bill.status,
+            bill.expected,
+        )
+        for bill in ledger.bills
+        if bill.number == open_number or is_coming(bill, wallet.today)
+    ]
+    paid_from = ledger.paid_from or _likely_payer(wallet, card)
+    return CardOutlook(
+        card.id, card.currency, paid_from and wallet.family(paid_from), bills, card.calendar, open_number
+    )
+
+
+def is_coming(bill: Statement, day: date) -> bool:
+    """A bill that fell due some days ago with no news either way was most likely paid."""
+    return bill.left > 0 and (bill.status != "unconfirmed" or bill.due + CLEARING >= day)
+
+
+def _likely_payer(wallet: Wallet, card: Card) -> str | None:
+    """A current account at the same bank, or else of the same person."""
+    holder = card.accounts[0]
+    banks = [
+        account
+        for account in wallet.selection.accounts
+        if account.type == AccountType.BANK and account.currency == card.currency and not account.closed
+    ]
+    banks.sort(
+        key=lambda account: (
+            account.connection is None or account.connection_id != holder.connection_id,
+            account.subtype not in ("", "CHECKING_ACCOUNT"),
+            account.person_id != holder.person_id,
+        )
+    )
+    return banks[0].id if banks else None

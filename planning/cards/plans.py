@@ -1,0 +1,146 @@
+"""A purchase in instalments: the parts that were sent, those still to come, and whether it ended early."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from finance.days import add_months
+from planning.cards.lines import Line
+from planning.matching.installments import ROUNDING_MINOR
+from planning.matching.words import one_within_other
+
+Ending = Literal["paid_early", "refunded"]
+# A person can also say that a plan goes on, where the rows suggest that it ended.
+Word = Literal["paid_early", "refunded", "active"]
+
+_SAME_BILL = timedelta(days=20)
+_SETTLING = timedelta(days=5)
+_LEAST_PERCENT = 70  # of what was left: paying early earns a discount
+
+
+class Unsent(NamedTuple):
+    """A part that has no row."""
+
+    plan_id: str
+    number: int
+    day: date
+    owed: int
+
+
+class Settlement(NamedTuple):
+    """A refund, or a charge worded as an early payment."""
+
+    day: date
+    owed: int
+    words: frozenset[str]
+    purchase_id: str
+
+
+@dataclass
+class Plan:
+    id: str
+    card_id: str
+    count: int
+    bought: date
+    words: frozenset[str]  # that name the shop
+    parts: list[Line]  # by number
+    ending: Ending | None = None
+    word: Word | None = None
+
+    @property
+    def last(self) -> Line:
+        return self.parts[-1]
+
+    @property
+    def tolerance(self) -> int:
+        return max(ROUNDING_MINOR, self.count)
+
+    @cached_property
+    def projected(self) -> list[Unsent]:
+        """The parts after the last one sent."""
+        return [] if self.ending else [self._unsent(n, self.last) for n in range(self.last.number + 1, self.count + 1)]
+
+    @cached_property
+    def skipped(self) -> list[Unsent]:
+        """The parts before the last one sent that never came, such as those older than the card's history."""
+        skipped, expected = [], 1
+        for part in self.parts:
+            skipped += [self._unsent(number, part) for number in range(expected, part.number)]
+            expected = part.number + 1
+        return skipped
+
+    @property
+    def whole(self) -> int:
+        return sum(part.owed for part in self.parts) + (self.count - len(self.parts)) * self.last.owed
+
+    def _unsent(self, number: int, like: Line) -> Unsent:
+        # A part of 28 February does not pull the later ones back from the 31st.
+        keeps_its_day = add_months(self.bought, like.number - 1) == like.day
+        day = add_months(self.bought, number - 1) if keeps_its_day else add_months(like.day, number - like.number)
+        return Unsent(self.id, number, day, like.owed)
+
+
+def joined(plans: Iterable[Plan], history_starts: date) -> list[Plan]:
+    """One card's plans. Parts that were brought forward or put off look like plans with no beginning: they rejoin
+    the plan that stops where they start."""
+    kept: list[Plan] = []
+    by_count: dict[int, list[Plan]] = defaultdict(list)
+    for plan in sorted(plans, key=lambda plan: (plan.parts[0].number, plan.parts[0].day, plan.id)):
+        first = plan.parts[0]
+        headless = first.number > 1 and add_months(first.day, -1) >= history_starts
+        if headless and (head := next((p for p in by_count[plan.count] if _continues(p, plan)), None)):
+            head.parts += plan.parts
+            head.word = head.word or plan.word
+        else:
+            kept.append(plan)
+            by_count[plan.count].append(plan)
+    return kept
+
+
+def _continues(head: Plan, tail: Plan) -> bool:
+    last, first = head.last, tail.parts[0]
+    return (
+        first.number == last.number + 1
+        and last.day <= first.day <= add_months(last.day, 2)
+        and first.currency == last.currency
+        and abs(first.owed - last.owed) <= head.tolerance
+        and one_within_other(head.words, tail.words)
+    )
+
+
+def find_endings(plans: Sequence[Plan], settlements: Iterable[Settlement]) -> None:
+    """A settlement ends one plan at most. A person's word outranks it."""
+    for settlement in sorted(settlements, key=lambda settlement: settlement.day):
+        if ended := next((plan for plan in plans if not plan.ending and _ends(settlement, plan)), None):
+            ended.ending = "refunded" if settlement.owed < 0 else "paid_early"
+    for plan in plans:
+        if plan.word:
+            plan.ending = None if plan.word == "active" else plan.word
+        elif not plan.ending and _brought_forward(plan):
+            plan.ending = "paid_early"
+
+
+def _ends(settlement: Settlement, plan: Plan) -> bool:
+    # Some banks credit the whole purchase and go on charging its parts.
+    if settlement.day < plan.bought or plan.last.day > settlement.day + _SETTLING:
+        return False
+    left = (plan.count - plan.last.number) * plan.last.owed
+    if settlement.owed > 0:
+        fits = left * _LEAST_PERCENT <= settlement.owed * 100 <= (left + plan.tolerance) * 100
+    else:
+        fits = any(abs(settlement.owed + owed) <= plan.tolerance for owed in (plan.whole, plan.whole - left))
+    if not fits or settlement.day > add_months(plan.last.day, 2):
+        return False
+    if settlement.purchase_id:
+        return any(part.id == settlement.purchase_id for part in plan.parts)
+    return one_within_other(plan.words, settlement.words) or (settlement.owed > 0 and not settlement.words)
+
+
+def _brought_forward(plan: Plan) -> bool:
+    if plan.last.number < plan.count or len(plan.parts) < 2:
+        return False
+    first = plan.parts[0]
+    return plan.last.day + _SAME_BILL < add_months(first.day, plan.count - first.number) and plan.count > 2

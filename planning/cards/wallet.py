@@ -1,0 +1,280 @@
+"""The household's cards, each once, with its calendar, plans and bills. Nothing here is stored."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from datetime import date, timedelta
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from django.db.models import Max, Min, Q
+from pydantic_core import from_json
+
+from finance.bulk import fetch
+from finance.contracts import BillPayment, CreditDetails
+from finance.days import SAO_PAULO, add_months, day_of, today
+from finance.minor_field import from_column
+from finance.models import Account, AccountType, Bill
+from finance.selection import Selection
+from planning.cards.cycles import USUAL_LEAD, Calendar, Cycle, Period, likely_closing, usual_day
+from planning.cards.lines import Line
+from planning.cards.models import BillMark, CardTerms
+from planning.cards.payments import Payment, once_each
+from planning.cards.placement import SETTLING, Placement
+from planning.cards.plans import Plan, Unsent
+from planning.cards.sources import CardRows, billed_entries
+from planning.cards.statements import BankBill, Evidence, Statement, statements
+from planning.entries.ids import entries_named
+from planning.entries.kinds import Kind, Reason
+from planning.entries.models import Entry
+from planning.entries.sources import load_household
+from planning.matching.bills import DUE_DAYS
+
+CycleSource = Literal["person", "bank", "guess"]
+
+# A bill's standing depends on the one before it, and that one's payments on the one before that.
+_LOOK_BACK = 2
+_LEARN_FROM = 3
+_GUESSED_DUE_DAY = 10
+
+
+class SentBill(NamedTuple):
+    id: str
+    due: date
+    closing: date | None
+    bank: BankBill
+    payments: str  # JSON
+
+
+@dataclass
+class Card:
+    id: str
+    accounts: list[Account]  # that are really this one, the freshest first
+    terms: CardTerms
+    sent: list[SentBill] = field(default_factory=list)  # by due day; a card connected twice sends each twice
+    marks: dict[date, bool] = field(default_factory=dict)
+
+    @property
+    def currency(self) -> str:
+        return self.accounts[0].currency
+
+    @property
+    def credit(self) -> CreditDetails:
+        details: CreditDetails = self.accounts[0].details.get("credit", {})
+        return details
+
+    @property
+    def read_on(self) -> date | None:
+        account = self.accounts[0]
+        as_of = account.balance_as_of if account.connection else None
+        return as_of.astimezone(SAO_PAULO).date() if as_of else None
+
+    @property
+    def cycle_source(self) -> CycleSource:
+        if self.terms.closing_day or self.terms.due_day:
+            return "person"
+        return "bank" if self.sent or "balance_due_date" in self.credit else "guess"
+
+    @cached_property
+    def calendar(self) -> Calendar:
+        closings: dict[date, date | None] = {}
+        for bill in self.sent:
+            closings[bill.due] = closings.get(bill.due) or bill.closing
+        credit, lead, terms = self.credit, USUAL_LEAD, self.terms
+        if "balance_due_date" in credit:
+            due = day_of(credit["balance_due_date"])
+            closing = day_of(credit["balance_close_date"]) if "balance_close_date" in credit else None
+            closing = closing if closing and timedelta(0) < due - closing < 3 * USUAL_LEAD else None
+            lead = due - closing if closing else lead
+            if self.cycle_source != "person" and all(due - other > 2 * USUAL_LEAD for other in closings):
+                closings[due] = closing
+        dues = sorted(closings)
+        recent = dues[-_LEARN_FROM:]
+        learned = self._learned_closings(recent, lead) if not all(map(closings.get, recent)) else {}
+        closings |= {due: closings[due] or closing for due, closing in learned.items()}
+        due_day = terms.due_day or (usual_day(dues) if dues else None)
+        closing_day = terms.closing_day or (usual_day(list(filter(None, map(closings.get, dues)))) if dues else None)
+        if terms.due_day and not terms.closing_day and (not dues or usual_day(dues) != due_day):
+            closing_day = None
+        due_day = due_day or ((closing_day + lead.days - 1) % 30 + 1 if closing_day else _GUESSED_DUE_DAY)
+        cycle = Cycle(closing_day or (due_day - lead.days - 1) % 30 + 1, due_day)
+        lead = dues[-1] - (closings[dues[-1]] or dues[-1]) if dues else lead
+        return Calendar(cycle, (Period(closings[due] or due - lead, due) for due in dues))
+
+    def _learned_closings(self, dues: list[date], lead: timedelta) -> dict[date, date]:
+        due_of = {bill.id: bill.due for bill in self.sent if bill.due in dues}
+        purchases = billed_entries().filter(
+            account_id=self.id, bill_id__in=due_of, plan_id="", source_kind=Kind.SPENDING
+        )
+        spans = purchases.exclude(reason=Reason.BILL_CHARGE).values_list("bill_id")
+        found = {due_of[key]: span for key, *span in spans.annotate(Min("source_day"), Max("source_day"))}
+        return {
+            due: likely_closing(due, lead, found.get(due, [None, None])[1], found.get(following, [None])[0])
+            for due, following in zip(dues, [*dues[1:], date.max], strict=True)
+        }
+
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        """Of the bank's bills in the calendar, by their ids."""
+        return {bill.id: self.calendar.number_due(bill.due) for bill in self.sent}
+
+    @cached_property
+    def bank_bills(self) -> dict[int, BankBill]:
+        return {self.numbers[bill.id]: bill.bank for bill in self.sent}
+
+
+@dataclass
+class Ledger:
+    """One card's bills from some day on."""
+
+    card: Card
+    bills: list[Statement]
+    placement: Placement
+    payments: list[Payment]
+    open_number: int
+
+    @property
+    def paid_from(self) -> str | None:
+        """The bank account that pays it: as a person said, or as it was last paid."""
+        debited = (payment.paid_from for payment in reversed(self.payments) if payment.paid_from)
+        return self.card.terms.paid_from_id or next(debited, None)
+
+
+class Wallet:
+    def __init__(self, since: date | None = None) -> None:
+        """It answers for the bills due from that day on, and the plans with parts on them; or for all."""
+        self.today, self.since = today(), since
+        self.selection, self.household = Selection.of(), load_household()
+        families = defaultdict(list)
+        for account in self.selection.accounts:
+            if account.type == AccountType.CREDIT:
+                families[self.family(account.id)].append(account)
+        terms = {self.family(terms.account_id): terms for terms in CardTerms.objects.order_by("revision")}
+        self.cards = {
+            key: Card(key, sorted(accounts, key=_freshness, reverse=True), terms.get(key) or CardTerms(account_id=key))
+            for key, accounts in families.items()
+        }
+        self.rows = CardRows(self.cards)
+        self._load_bills()
+
+    def family(self, account_id: str) -> str:
+        facts = self.household.accounts.get(account_id)
+        return facts.family if facts else account_id
+
+    def _load_bills(self) -> None:
+        columns = ("account", "id", "due_date", "closing_date", "total_minor", "minimum_minor", "currency", "payments")
+        for account, key, due, closing, total, minimum, currency, payments in fetch(Bill.objects.all(), *columns):
+            if card := self.cards.get(self.family(account)):
+                bank = BankBill(from_column(total), from_column(minimum), currency)
+                card.sent.append(SentBill(key, due, closing if closing and closing <= due else None, bank, payments))
+        for account, due, paid in BillMark.objects.order_by("revision").values_list("account", "due_date", "paid"):
+            if card := self.cards.get(self.family(account)):
+                card.marks[due] = paid
+
+    def _first_number(self, card: Card) -> int | None:
+        """Only a total from the bank makes the bills before it irrelevant."""
+        if self.since is None:
+            return None
+        wanted = card.calendar.number_due(self.since) - _LOOK_BACK + 1
+        return max((n for n, bill in card.bank_bills.items() if n <= wanted and bill.total is not None), default=None)
+
+    @cached_property
+    def plans(self) -> list[Plan]:
+        firsts = [(card, self._first_number(card)) for card in self.cards.values()]
+        days = [card.calendar[first - 1].closing for card, first in firsts if first is not None]
+        return self.rows.plans(self.since and min([add_months(self.since, -_LOOK_BACK), *days]))
+
+    def ledger(self, card: Card, until: date | None = None) -> Ledger:
+        """With `until`, the bills due after that day may lack rows."""
+        calendar, first = card.calendar, self._first_number(card)
+        plans = [plan for plan in self.plans if plan.card_id == card.id]
+        lines = {line.id: line for line in self.rows.lines(card.id, _window(card, first, until))}
+        lines.update((part.id, part) for plan in plans for part in plan.parts)
+        itemised = {card.numbers[key] for key in {line.bill_id for line in lines.values()} if key in card.numbers}
+        placement = Placement(calendar, card.numbers, itemised, plans)
+        placed = defaultdict(list)
+        for line in lines.values():
+            placed[placement.number_of(line)].append(line)
+        payable = [plan for plan in plans if plan.last.currency == card.currency]
+        evidence = Evidence(
+            calendar,
+            card.currency,
+            self.today,
+            card.read_on,
+            card.bank_bills,
+            placed,
+            {calendar.number_due(due): paid for due, paid in card.marks.items()},
+            once_each(self._on_card(lines.values()), _on_bills(card, first)),
+            _by_bill(placement, (part for plan in payable for part in plan.projected)),
+            _by_bill(placement, (part for plan in payable for part in plan.skipped)),
+        )
+        bills = statements(evidence, first)
+        if debits := self._at_banks(card, [bill for bill in bills if not bill.paid and bill.total > 0]):
+            evidence.payments = once_each(evidence.payments, debits)
+            bills = statements(evidence, first)
+        return Ledger(card, bills, placement, list(evidence.payments), evidence.open_number)
+
+    def _on_card(self, lines: Iterable[Line]) -> Iterator[Payment]:
+        credits = {line.id: line for line in lines if line.is_payment}
+        found = fetch(Entry.objects.filter(id__in=credits), "id", "description", "other_id")
+        debits = entries_named({other_id for _, _, other_id in found if other_id})
+        for key, wording, other_id in found:
+            paid_from = debits[other_id].account_id if other_id in debits else ""
+            yield Payment(credits[key].day, -credits[key].owed, "card", key, wording, paid_from)
+
+    def _at_banks(self, card: Card, unpaid: list[Statement]) -> list[Payment]:
+        """Debits of a bill's exact total that say they pay a card, and that no card shows."""
+        debits = billed_entries().filter(
+            Q(kind=Kind.BILL_PAYMENT) | Q(reason=Reason.UNKNOWN_CARD),
+            magnitude__in={bill.total for bill in unpaid},
+            debit=True,
+            currency=card.currency,
+        )
+        columns = ("id", "source_day", "magnitude", "account_id", "reason", "other_id")
+        return [
+            Payment(day, amount, "bank", key, paid_from=account)
+            for key, day, magnitude, account, reason, other_id in fetch(debits, *columns)
+            if (amount := from_column(magnitude))
+            and account not in self.cards
+            and (reason not in (Reason.PAYS_CARD, Reason.PAYS_BILL) or other_id in card.numbers)
+            and any(bill.total == amount and abs((bill.due - day).days) <= DUE_DAYS for bill in unpaid)
+        ]
+
+
+def _freshness(account: Account) -> tuple[bool, bool, float]:
+    as_of = account.balance_as_of
+    return not account.closed, account.connection is not None, as_of.timestamp() if as_of else 0
+
+
+def _window(card: Card, first: int | None, until: date | None) -> Q:
+    if first is None:
+        return Q()
+    last = card.calendar.number_due(until) + _LOOK_BACK if until else None
+    named = [key for key, number in card.numbers.items() if first <= number and (last is None or number <= last)]
+    days = card.calendar[first - 1].closing - SETTLING, date.max if last is None else card.calendar[last].closing
+    return Q(bill_id__in=named) | Q(source_day__range=days) & ~Q(bill_id__in=list(card.numbers))
+
+
+def _on_bills(card: Card, first: int | None) -> list[Payment]:
+    """A bill lists the payments of the bill before it, or sometimes its own; and one payment may be on both."""
+    found: list[Payment] = []
+    for bill in card.sent:
+        number = card.numbers[bill.id]
+        listed: list[BillPayment] = from_json(bill.payments) if first is None or number >= first else []
+        before = card.bank_bills.get(number - 1)
+        payments = []
+        for payment in listed:
+            amount = abs(int(payment.get("amount_minor", 0)))
+            is_own = amount == bill.bank.total and not (before and before.total == amount)
+            due = card.calendar[number if is_own else number - 1].due
+            day = day_of(payment["payment_date"]) if "payment_date" in payment else due
+            payments += [Payment(day, amount, "bill")] if amount else []
+        found = once_each(found, payments) if payments else found
+    return found
+
+
+def _by_bill(placement: Placement, parts: Iterable[Unsent]) -> dict[int, list[Unsent]]:
+    placed = defaultdict(list)
+    for part in parts:
+        placed[placement.number_of_part(part)].append(part)
+    return placed
