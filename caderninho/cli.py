@@ -46,6 +46,7 @@ def _load_django() -> None:
     gc.disable()
     django.setup()
     gc.freeze()
+    gc.set_threshold(50_000)  # an import makes millions of tuples and no cycles
     gc.enable()
 
 

@@ -22,6 +22,17 @@ from pydantic import (
 from caderninho.address import DEFAULT_HOST, DEFAULT_PORT, LOOPBACK_HOSTS, origin_of
 from caderninho.startup_error import StartupError
 
+SQLITE_PRAGMAS = (
+    "journal_mode=WAL",
+    "synchronous=FULL",
+    # Pluggy's ids are random, so each page of an import touches index pages all over the file. A larger cache and
+    # rarer checkpoints write each of them fewer times.
+    "cache_size=-24000",
+    "wal_autocheckpoint=16000",
+    "journal_size_limit=67108864",
+    "temp_store=MEMORY",
+)
+
 
 def _plain_url(text: str) -> HttpUrl:
     url = HttpUrl(text)
@@ -150,6 +161,6 @@ class Config(BaseModel):
             "OPTIONS": {
                 "transaction_mode": "IMMEDIATE",
                 "timeout": 20,
-                "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+                "init_command": "; ".join(f"PRAGMA {pragma}" for pragma in SQLITE_PRAGMAS),
             },
         }

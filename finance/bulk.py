@@ -1,7 +1,10 @@
 """Many rows at once, as plain tuples: about twice the speed of the ORM's own ways."""
 
+import sqlite3
 from collections.abc import Callable, Collection, Sequence
-from functools import cache, partial
+from datetime import date
+from functools import cache, lru_cache, partial
+from importlib import import_module
 from typing import Any
 
 from django.core.exceptions import EmptyResultSet
@@ -10,11 +13,19 @@ from pydantic_core import to_json
 
 from finance.minor_field import MinorField, to_column
 
+# Django parses every date that SQLite returns anew, although a household has only a few thousand of them.
+import_module("django.db.backends.sqlite3.base")  # registers its converters
+for _type in ("DATE", "DATETIME"):
+    sqlite3.register_converter(_type, lru_cache(maxsize=8192)(sqlite3.converters[_type]))
+
 
 def upsert(
     model: type[models.Model], names: Sequence[str], rows: Sequence[Sequence[Any]], keep: Collection[str] = ()
 ) -> None:
-    """Inserts those tuples, whose first value is the primary key. A known key is updated, but for the `keep` fields."""
+    """Inserts those tuples, whose first value is the primary key. A known key is updated, but for the `keep` fields.
+
+    A string for a JSON field is taken to be JSON already.
+    """
     if not rows:
         return
     fields: list[Any] = [model._meta.get_field(name) for name in names]
@@ -49,10 +60,20 @@ def delete(model: type[models.Model], keys: Collection[Any]) -> None:
 
 
 def _adapter(field: Any) -> Callable[[Any], Any] | None:
+    """Drivers are quickest with a plain `str` or `int`, which a StrEnum and a bool are not."""
     if isinstance(field, MinorField):
-        return partial(to_column, vendor=connection.vendor)
+        return partial(to_column, connection.vendor)
     if isinstance(field, models.JSONField):
-        return lambda value: None if value is None else to_json(value).decode()
-    if isinstance(field, models.DateField):  # a DateTimeField is one too
-        return cache(partial(field.get_db_prep_value, connection=connection))
-    return None
+        return lambda value: value if value is None or type(value) is str else to_json(value).decode()
+    if isinstance(field, models.DateTimeField):
+        return cache(connection.ops.adapt_datetimefield_value)
+    if isinstance(field, models.DateField):
+        return _iso_day
+    if isinstance(field, models.BooleanField) and connection.vendor == "sqlite" and not field.null:
+        return int
+    return str.__str__ if type(field) is models.CharField and not field.null else None
+
+
+@lru_cache(maxsize=8192)
+def _iso_day(day: date | None) -> str | None:
+    return day.isoformat() if day else None

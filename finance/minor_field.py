@@ -18,7 +18,7 @@ _WIDTH = 41
 _OFFSET = 10 ** (_WIDTH - 1)
 
 
-def to_column(minor: int | None, vendor: str) -> int | str | None:
+def to_column(vendor: str, minor: int | None) -> int | str | None:
     if minor is None or -_ORDINARY < minor < _ORDINARY or vendor != "sqlite":
         return minor
     return _as_text(minor)
@@ -51,7 +51,7 @@ class MinorField(models.Field):
         return None if value is None else int(value)
 
     def get_db_prep_value(self, value: Any, connection: BaseDatabaseWrapper, prepared: bool = False) -> Any:
-        return to_column(value, connection.vendor)
+        return to_column(connection.vendor, value)
 
     def from_db_value(self, value: Any, expression: Any, connection: BaseDatabaseWrapper) -> int | None:
         return from_column(value)
@@ -79,7 +79,7 @@ class MinorSum(models.Sum):
 @MinorField.register_lookup
 class _In(InOneParameter):
     def stored_values(self, vendor: str) -> list[Any]:
-        return [to_column(minor, vendor) for minor in self.rhs]
+        return [to_column(vendor, minor) for minor in self.rhs]
 
 
 class _Comparison(lookups.BuiltinLookup):

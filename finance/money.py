@@ -2,6 +2,7 @@
 
 import re
 from decimal import ROUND_HALF_EVEN, Context, Decimal
+from functools import lru_cache
 from typing import Annotated
 
 from iso4217 import Currency as IsoCurrency
@@ -26,6 +27,7 @@ def rounded_minor(amount: Decimal | None, currency: str) -> int | None:
     return int(_EXACT.to_integral_value(amount.scaleb(decimals, _EXACT)))
 
 
+@lru_cache(maxsize=30_000)
 def exact_minor(amount: Decimal | None, currency: str) -> int | None:
     """None for an amount finer than its currency allows. Float noise is not precision."""
     minor = rounded_minor(amount, currency)

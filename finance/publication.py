@@ -24,12 +24,13 @@ def publish_rows(
     account: Account, rows: Sequence[SourceRow], origin: Origin, seen_at: datetime, revision: int
 ) -> Published:
     """A known id is updated, a new one added, and an identical row not written."""
-    known = Transaction.objects.filter(id__in=[row.id for row in rows])
+    known = Transaction.objects.filter(id__in={row.id for row in rows})
     stored = {old[0]: old for old in known.values_list("id", "digest", "missing_since", "magnitude", "account")}
     to_write, magnitudes, accounts = [], set(), {account.id}
     added = 0
     for row in rows:
-        digest = int.from_bytes(blake2b(to_json(row), digest_size=8).digest(), signed=True)
+        plain, identification = row[:-1], row.identification and to_json(row.identification).decode()
+        digest = int.from_bytes(blake2b(f"{plain}{identification}".encode(), digest_size=8).digest(), signed=True)
         if row.id in stored:
             _, old_digest, missing_since, old_magnitude, old_account = stored[row.id]
             if old_digest == digest and not missing_since:
@@ -40,7 +41,7 @@ def publish_rows(
             added += 1
         magnitude = abs(row.booked(account.currency)[0] or 0)
         magnitudes.add(magnitude)
-        to_write.append((*row, origin.value, magnitude, digest, seen_at, None))
+        to_write.append((*plain, identification or None, origin, magnitude, digest, seen_at, None))
     if to_write:
         upsert(Transaction, _STORED, to_write, keep=["first_seen_at"])
         mark_dirty(magnitudes)

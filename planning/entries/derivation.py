@@ -1,7 +1,9 @@
 """Runs `derive` over stored rows, links and decisions, and stores the result. Callers hold the write lock."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from datetime import date
+from operator import attrgetter
 from typing import Any
 
 from django.db.models import Q
@@ -11,7 +13,8 @@ from finance.bulk import fetch
 from planning.categories.evidence import evidence_hash
 from planning.categories.models import AiDecision, MerchantChoice
 from planning.entries.decisions import Answer, Edit
-from planning.entries.derive import Decisions, Event, Filing, Said, derive
+from planning.entries.derive import derive
+from planning.entries.events import NOTHING, Answered, Decisions, Event, Filing, Said
 from planning.entries.ids import entries_named
 from planning.entries.marks import groups_that_look_for, mark_stale
 from planning.entries.models import Entry
@@ -24,7 +27,9 @@ from planning.matching.links import Topic
 from planning.matching.rows import Row
 from planning.rules.reach import compiled_rules
 
-_NONE: Mapping[Any, Any] = {}
+_as_purchase = attrgetter(
+    "source_day", "row_id", "account_id", "magnitude", "currency", "document", "merchant", "payee_words", "installments"
+)
 
 
 def derive_rows(household: Household, row_ids: Collection[str], revision: int, follow: bool = True) -> None:
@@ -36,7 +41,7 @@ def derive_rows(household: Household, row_ids: Collection[str], revision: int, f
     if charges := {key for key in wanted if CHARGE_MARK in key}:  # only matching knows whether one has a row
         wanted -= charges - {entry.row_id for entry in entries_named(charges).values()}
     rows = load_rows(household, wanted)
-    scope = Q(magnitude__in={row.magnitude for row in rows}, row_id__in=[row.id for row in rows])
+    scope = Q(magnitude__in={row.magnitude for row in rows}, row_id__in={row.id for row in rows})
     derive_into(scope, household, rows, links, revision, follow)
 
 
@@ -47,7 +52,7 @@ def derive_into(
     events = _events(rows, links)
     decisions = _decisions(household, events)
     differences = replace_entries(scope, [entry for event in events for entry in derive(event, decisions)], revision)
-    mark_stale(groups_that_look_for(day for pair in differences for day in _purchase_days(pair)))
+    mark_stale(groups_that_look_for(_purchase_days(differences)))
     if follow and (refunds := _refunds_of(differences, links)):
         derive_rows(household, refunds, revision, follow=False)
 
@@ -63,11 +68,11 @@ def _events(rows: Sequence[Row], links: Links) -> list[Event]:
         edits[row_id].append((*edit, row_id))
     events = []
     for row in rows:
-        topics = links.get(row.id, _NONE)
+        topics = links.get(row.id, NOTHING)
         if Topic.EVENT not in topics:
-            events.append(Event(row.id, row, topics, (), _latest(edits[row.id]) if row.id in edits else _NONE))
+            events.append(Event(row.id, row, topics, (), _latest(edits[row.id]) if row.id in edits else NOTHING))
         elif topics[Topic.EVENT].other_id == row.id:
-            ids = [key for key in _rows_of_event(topics) if key in by_id and Topic.EVENT in links.get(key, _NONE)]
+            ids = [key for key in _rows_of_event(topics) if key in by_id and Topic.EVENT in links.get(key, NOTHING)]
             copies = [(by_id[key], reason) for key in ids if (reason := links[key][Topic.EVENT].reason)]
             events.append(Event(ids[0], row, topics, copies, _latest(e for key in ids for e in edits.get(key, ()))))
     return events
@@ -85,14 +90,15 @@ def _latest(edits: Iterable[tuple[Any, ...]]) -> dict[int, Said]:
 
 
 def _decisions(household: Household, events: Sequence[Event]) -> Decisions:
-    merchants = {row.named()[0] for event in events for row in (event.row, *(copy for copy, _ in event.copies))}
+    rows = [event.row for event in events] + [copy for event in events for copy, _ in event.copies]
+    merchants = {row.named()[0] for row in rows}
     choices = fetch(MerchantChoice.objects.filter(merchant__in=merchants), "merchant", "debit", "category")
-    hashes = {evidence_hash(event.row) for event in events} if household.uses_ai else set()
+    hashes = {evidence_hash(row) for row in rows} if household.uses_ai else set()
     purchases = {
         event.purchase_id(said)
         for event in events
         if not event.row.debit and (event.links or event.edits)
-        for said in (_NONE, *event.edits.values())
+        for said in (NOTHING, *event.edits.values())
     }
     return Decisions(
         household,
@@ -100,7 +106,7 @@ def _decisions(household: Household, events: Sequence[Event]) -> Decisions:
         {(merchant, debit): category for merchant, debit, category in choices},
         dict(fetch(AiDecision.objects.filter(pk__in=hashes), "evidence_hash", "category")),
         {
-            key: (kind, category)
+            key: Answered(kind, category)
             for key, kind, category in fetch(Answer.objects.all(), "destination", "kind", "category")
         },
         {key: _filing(entry) for key, entry in entries_named(purchases - {""}).items()},
@@ -111,25 +117,11 @@ def _filing(entry: EntryRow) -> Filing:
     return Filing(entry.category, entry.space_id, entry.person_id)
 
 
-def _purchase_days(difference: Difference) -> Iterable[Any]:
+def _purchase_days(differences: Iterable[Difference]) -> Iterator[date]:
     """The days on which a purchase appeared, went or changed, as a refund or a funded Pix would see it."""
-    old, new = (
-        (
-            e.source_day,
-            e.row_id,
-            e.account_id,
-            e.magnitude,
-            e.currency,
-            e.document,
-            e.merchant,
-            e.payee_words,
-            e.installments,
-        )
-        if e and e.payee_words is not None
-        else None
-        for e in difference
-    )
-    return () if old == new else [seen[0] for seen in (old, new) if seen]
+    for old, new in differences:
+        if not (old and new) or _as_purchase(old) != _as_purchase(new):
+            yield from (entry.source_day for entry in (old, new) if entry and entry.payee_words is not None)
 
 
 def _refunds_of(differences: Sequence[Difference], links: Links) -> list[str]:
@@ -138,7 +130,8 @@ def _refunds_of(differences: Sequence[Difference], links: Links) -> list[str]:
     for old, new in differences:
         if not (old and new) or _filing(old) != _filing(new) or old.row_id != new.row_id:
             for entry in filter(None, (old, new)):
-                names.update((entry.event_id, entry.row_id, *_rows_of_event(links.get(entry.row_id, _NONE))))
+                names.add(entry.event_id)
+                names.update(_rows_of_event(links[entry.row_id]) if entry.row_id in links else ())
     credits = Entry.objects.filter(other_id__gt="", debit=False)
     if len(names) < 100:  # they may be named with a part
         credits = credits.filter(Q(*(Q(other_id__range=(name, f"{name}~~")) for name in names), _connector=Q.OR))

@@ -1,7 +1,7 @@
 """What is left to do. Work goes in three stages: amounts (finance's dirty marks), candidate groups, single rows."""
 
 from collections.abc import Iterable
-from datetime import date, timedelta
+from datetime import date
 
 from django.db import connection
 
@@ -31,8 +31,8 @@ def refund_group(day: date) -> str:
 
 def groups_that_look_for(purchase_days: Iterable[date]) -> set[str]:
     """The candidate groups whose result can change with a purchase on one of those days."""
-    reach = {(month_number(day), month_number(day + timedelta(REFUND_DAYS))) for day in set(purchase_days)}
-    months = {month for first, last in reach for month in range(first, last + 1)}
+    firsts = {month_number(day) for day in set(purchase_days)}
+    months = {first + later for first in firsts for later in range(REFUND_DAYS // 28 + 2)}
     return {CARD_PIX, *(f"{REFUNDS}{month}" for month in months)} if months else set()
 
 

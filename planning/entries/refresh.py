@@ -21,8 +21,8 @@ logger = logging.getLogger(__name__)
 
 Key = TypeVar("Key")
 
-PAGE_ROWS = 6000
-PAGE_MARKS = 3000
+PAGE_ROWS = 12_000
+PAGE_MARKS = 8000
 # A refund looks through 90 days of purchases, so a month of refunds weighs as much as many rows.
 REFUND_MONTH_ROWS = 500
 TURN_SECONDS = 3

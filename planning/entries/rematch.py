@@ -1,9 +1,8 @@
 """Matches stale candidate groups again, whole, and derives what that changed. Callers hold the write lock."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import timedelta
-from typing import Any
 
 from django.db.models import Q
 
@@ -12,10 +11,11 @@ from finance.minor_field import from_column
 from finance.models import Bill, Transaction
 from planning.entries import marks
 from planning.entries.derivation import derive_into, derive_rows
+from planning.entries.events import NOTHING
 from planning.entries.kinds import Kind, Reason
 from planning.entries.models import Candidate, Entry, StoredLink
 from planning.entries.nature import nature_of
-from planning.entries.sources import Links, by_row, links_in, load_bills, load_links, load_rows, load_verdicts, rows_in
+from planning.entries.sources import Links, by_row, link_from, load_bills, load_links, load_rows, load_verdicts, rows_in
 from planning.matching import card_pix, installments, refunds
 from planning.matching.amounts import match_amounts
 from planning.matching.household import Household
@@ -23,23 +23,24 @@ from planning.matching.links import Link, Topic, Verdicts
 from planning.matching.rows import Row
 from planning.matching.wordings import Sign
 
-_LATER_TOPICS = (Topic.PLAN, Topic.CARD_PIX, Topic.REFUND)
+GroupedLink = tuple[str, Link]
 
 
 def rematch_amounts(household: Household, magnitudes: set[int], revision: int) -> None:
     rows = rows_in(household, Transaction.objects.filter(magnitude__in=magnitudes))
     matched = match_amounts(magnitudes, rows, load_bills(household, Bill.objects.all()), household, load_verdicts())
     magnitude_of = {row.id: row.magnitude for row in rows}
-    stored = StoredLink.objects.filter(row_id__in=magnitude_of)
-    # A row whose amount changed still has links from its old group.
-    moved = stored.exclude(topic__in=_LATER_TOPICS)
-    old_groups = StoredLink.objects.filter(group__in=[f"{marks.AMOUNT}{magnitude}" for magnitude in magnitudes])
-    _replace_links(
-        [old_groups, moved], [(f"{marks.AMOUNT}{magnitude_of[link.row_id]}", link) for link in matched.links]
-    )
-    links = by_row([*matched.links, *links_in(stored.filter(topic__in=_LATER_TOPICS))])
-    _replace_candidates(magnitudes, rows, links, household)
-    derive_into(Q(magnitude__in=magnitudes), household, rows + matched.charges, links, revision)
+    groups = {f"{marks.AMOUNT}{magnitude}" for magnitude in magnitudes}
+    # By row too, since one whose amount changed still has links from its old group.
+    stored = _stored_links(Q(group__in=groups) | Q(row_id__in=magnitude_of))
+    later = [link for group, link in stored if not group.startswith(marks.AMOUNT)]
+    found = [(f"{marks.AMOUNT}{magnitude_of[link.row_id]}", link) for link in matched.links]
+    _replace_links([(group, link) for group, link in stored if group.startswith(marks.AMOUNT)], found)
+    links = by_row([*matched.links, *later])
+    leading = _replace_candidates(magnitudes, rows, links, household)
+    # A new instalment gets its entry in a moment, with its plan.
+    ready = [row for row in rows if not leading.get(row.id, "").startswith(marks.PLANS) or row.id in links]
+    derive_into(Q(magnitude__in=magnitudes), household, ready + matched.charges, links, revision)
 
 
 def rematch_groups(household: Household, groups: Collection[str], revision: int) -> None:
@@ -60,16 +61,18 @@ def rematch_groups(household: Household, groups: Collection[str], revision: int)
     found += ((marks.CARD_PIX, link) for link in _match_card_pix(members[marks.CARD_PIX], household, verdicts))
     credits = [row for group, rows in members.items() if group.startswith(marks.REFUNDS) for row in rows]
     found += ((group_of[link.row_id], link) for link in _match_refunds(credits, household, verdicts))
-    if changed := _replace_links([StoredLink.objects.filter(group__in=groups)], found):
+    if changed := _replace_links(_stored_links(Q(group__in=groups)), found):
         derive_rows(household, changed, revision)
 
 
-def _replace_links(old: Sequence[Any], found: Sequence[tuple[str, Link]]) -> set[str]:
+def _stored_links(condition: Q) -> list[GroupedLink]:
+    found = fetch(StoredLink.objects.filter(condition), "group", *Link._fields)
+    return [(group, link_from(columns)) for group, *columns in found]
+
+
+def _replace_links(old: Iterable[GroupedLink], found: Iterable[GroupedLink]) -> set[str]:
     """Returns the rows whose links changed."""
-    stored = {}
-    for query in old:
-        groups = dict(fetch(query, "id", "group"))
-        stored.update({key: (groups[key], link) for link in links_in(query) for key in [_id_of(link)]})
+    stored = {_id_of(link): (group, link) for group, link in old}
     changed = [(group, link) for group, link in found if stored.pop(_id_of(link), None) != (group, link)]
     upsert(StoredLink, ("id", "group", *Link._fields), [(_id_of(link), group, *link) for group, link in changed])
     delete(StoredLink, stored.keys())
@@ -80,17 +83,17 @@ def _id_of(link: Link) -> str:
     return f"{link.topic}:{link.row_id}"
 
 
-def _replace_candidates(magnitudes: set[int], rows: Sequence[Row], links: Links, household: Household) -> None:
+def _replace_candidates(
+    magnitudes: set[int], rows: Sequence[Row], links: Links, household: Household
+) -> dict[str, str]:
+    """Marks the groups that gained, lost or changed a row. Returns the group of each row that leads in one."""
     found = []
     for row in rows:
-        topics = links.get(row.id)
-        if row.debit and not row.account.is_card:
-            if not topics or Topic.FUNDING not in topics:
-                continue
-        elif row.debit and not row.installment and "bill_id" in row.card:
-            continue
-        if candidacy := _candidacy(row, topics or {}, household):
-            funding = (topics or {}).get(Topic.FUNDING)
+        topics = links.get(row.id, NOTHING)
+        funding = topics.get(Topic.FUNDING)
+        if row.debit and not row.installment and (not row.account.is_card or "bill_id" in row.card) and not funding:
+            continue  # most rows: a plain payment, or a purchase on a bill
+        if candidacy := _candidacy(row, topics, household):
             digest = f"{row.digest} {row.account.family} {funding and funding.other_id}"
             found.append((row.id, candidacy[0], row.magnitude, candidacy[1], digest))
     columns = ("row_id", "group", "magnitude", "leads", "digest")
@@ -105,9 +108,10 @@ def _replace_candidates(magnitudes: set[int], rows: Sequence[Row], links: Links,
     upsert(Candidate, columns, changed)
     delete(Candidate, stored.keys())
     marks.mark_stale(groups | {old[1] for old in stored.values()} | {marks.CARD_PIX})
+    return {row_id: group for row_id, group, _, leads, _ in found if leads}
 
 
-def _candidacy(row: Row, topics: dict[str, Link], household: Household) -> tuple[str, bool] | None:
+def _candidacy(row: Row, topics: Mapping[str, Link], household: Household) -> tuple[str, bool] | None:
     """The later group that a row is in, and whether it leads there."""
     if not row.magnitude or (Topic.EVENT in topics and topics[Topic.EVENT].other_id != row.id):
         return None

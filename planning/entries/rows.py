@@ -3,9 +3,6 @@
 from datetime import date
 from typing import NamedTuple
 
-# Bounded, because PostgreSQL refuses an index row of more than about 2,700 bytes.
-LONGEST_SEARCH_BYTES = 2200
-
 
 class Part:
     """Above 0, the parts of a split."""
@@ -21,6 +18,11 @@ class Part:
 
 def entry_id(event_id: str, part: int) -> str:
     return f"{event_id}~{Part.SUFFIXES.get(part, part)}" if part else event_id
+
+
+def searchable(text: str) -> str:
+    """Cut short, because PostgreSQL refuses an index row of more than about 2,700 bytes."""
+    return text if len(text) < 500 else text.encode()[:2200].decode(errors="ignore")
 
 
 class EntryRow(NamedTuple):

@@ -1,8 +1,9 @@
 """Loads what matching and deriving read."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
+from typing import Any
 
 from django.db.models import QuerySet
 from pydantic import TypeAdapter
@@ -73,12 +74,13 @@ def load_bills(household: Household, bills: QuerySet[Bill]) -> list[BillFacts]:
     ]
 
 
-def links_in(stored: QuerySet[StoredLink]) -> list[Link]:
-    return [Link._make((*plain, details and from_json(details))) for *plain, details in fetch(stored, *Link._fields)]
+def link_from(columns: Sequence[Any]) -> Link:
+    *plain, details = columns
+    return Link._make((*plain, details and from_json(details)))
 
 
 def load_links(row_ids: Collection[str]) -> Links:
-    return by_row(links_in(StoredLink.objects.filter(row_id__in=row_ids)))
+    return by_row(map(link_from, fetch(StoredLink.objects.filter(row_id__in=row_ids), *Link._fields)))
 
 
 def by_row(links: Iterable[Link]) -> Links:

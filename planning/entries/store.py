@@ -24,7 +24,9 @@ def replace_entries(scope: Q, entries: Sequence[EntryRow], revision: int) -> lis
     """Afterwards those are the only entries in that scope."""
     stored = {entry.id: entry for entry in entries_where(scope)}
     # An id may be held by an entry outside the scope: that of a row whose amount changed.
-    stored.update((entry.id, entry) for entry in entries_where(Q(id__in=[e.id for e in entries if e.id not in stored])))
+    stored.update(
+        (entry.id, entry) for entry in entries_where(Q(id__in={entry.id for entry in entries} - stored.keys()))
+    )
     differences: list[Difference] = [(old, new) for new in entries if (old := stored.pop(new.id, None)) != new]
     upsert(Entry, EntryRow._fields, [new for _, new in differences if new])
     delete(Entry, stored.keys())

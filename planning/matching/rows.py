@@ -5,7 +5,7 @@ from datetime import date, datetime
 from functools import lru_cache
 from typing import NamedTuple
 
-from finance.contracts import Card, Identification, Merchant, Party, Payment
+from finance.contracts import Boleto, Card, Identification, Merchant, Party, Payment
 from finance.days import day_of, month_number
 from finance.source_rows import DEBIT, PENDING, SourceRow
 from household.documents import bare
@@ -25,10 +25,9 @@ _MARK = re.compile(
 _DOCUMENT = re.compile(r"(?<!\w)(?:[\d*•]{3}\.[\d*•]{3}\.[\d*•]{3}-[\d*•]{2}|\w\w\.\w{3}\.\w{3}/\w{4}-\d\d)(?!\w)")
 
 _REFERENCES = ("reason", "reference_number", "receiver_reference_id", "authentication_code")
-_folded = lru_cache(maxsize=20_000)(fold)
 
 _NO_DETAILS, _NO_CARD, _NO_PAYMENT = Identification(), Card(), Payment()
-_NO_PARTY, _NO_MERCHANT = Party(), Merchant()
+_NO_PARTY, _NO_MERCHANT, _NO_BOLETO = Party(), Merchant(), Boleto()
 
 
 class Installment(NamedTuple):
@@ -39,6 +38,7 @@ class Installment(NamedTuple):
 class Text(NamedTuple):
     folded: str
     words: frozenset[str]
+    joined_words: str
     signs: frozenset[Sign]
     mark: Installment | None
     could_be_date: bool  # "05/11", with nothing to say that it is an instalment
@@ -60,14 +60,16 @@ def read_text(description: str) -> Text:
         document = bare(written[0].replace("•", "*"))
     words = words_in(fold(name) if mark else folded)
     key = " ".join(word for word in words if word not in NAMELESS_WORDS)
-    return Text(folded, frozenset(words), signs_in(folded), mark, could_be_date, name.strip(), key, document)
+    return Text(
+        folded, frozenset(words), " ".join(words), signs_in(folded), mark, could_be_date, name.strip(), key, document
+    )
 
 
 class Row:
     __slots__ = (
-        "_texts", "account", "amount", "card", "category_id", "currency", "day", "debit", "details", "digest",
-        "document", "first_seen", "id", "installment", "magnitude", "merchant", "missing_since", "origin", "party",
-        "party_name", "pending", "signs", "source", "text",
+        "_named", "_texts", "account", "amount", "card", "category_id", "currency", "day", "debit", "details",
+        "digest", "document", "first_seen", "id", "installment", "magnitude", "merchant", "missing_since", "origin",
+        "party", "party_name", "pending", "signs", "source", "text",
     )  # fmt: skip
 
     def __init__(
@@ -100,6 +102,7 @@ class Row:
             details.get("operation_type", ""),
             payment.get("payment_method", "") or self.card.get("other_credits_type", ""),
         )
+        self._named: tuple[str, str] | None = None
         self._texts: tuple[str, ...] | None = None
         self.installment = self._installment() if account.is_card else None
 
@@ -127,9 +130,11 @@ class Row:
 
     def named(self) -> tuple[str, str]:
         """Who it was with: a key that is the same on each of their rows (empty if it names nobody), and a name."""
-        name = self.merchant.get("name") or self.merchant.get("business_name") or self.party_name
-        text = read_text(name) if name else self.text
-        return (text.key or self.payee_document)[:LONGEST_KEY], name or text.name
+        if self._named is None:
+            name = self.merchant.get("name") or self.merchant.get("business_name") or self.party_name
+            text = read_text(name) if name else self.text
+            self._named = (text.key or self.payee_document)[:LONGEST_KEY], name or text.name
+        return self._named
 
     def owner(self) -> tuple[str, str]:
         """Its person and space: those of its card, where they were set, or else of its account."""
@@ -140,9 +145,8 @@ class Row:
     def texts(self) -> tuple[str, ...]:
         """Its description and the other side's names, folded."""
         if self._texts is None:
-            get = self.merchant.get
-            others = (self.details.get("description_raw"), self.party_name, get("name"), get("business_name"))
-            self._texts = tuple(dict.fromkeys([self.text.folded, *[_folded(text) for text in others if text]]))
+            get, raw = self.merchant.get, self.details.get("description_raw")
+            self._texts = _folded(self.source.description, raw, self.party_name, get("name"), get("business_name"))
         return self._texts
 
     def documents(self) -> list[str]:
@@ -150,15 +154,16 @@ class Row:
 
     def search_text(self) -> str:
         """A line for each thing that it can be found by."""
-        lines = [*self.texts(), *map(str.lower, self.documents())]
-        if "cnae" in self.merchant:
-            lines.append(self.merchant["cnae"])
-        if payment := self.details.get("payment"):
-            boleto = payment.get("boleto", {})
-            references = (*map(payment.get, _REFERENCES), boleto.get("digitable_line"), boleto.get("barcode"))
-            lines += [fold(str(text)) for text in references if text]
-        lines += [fold(str(code)) for code in map(self.details.get, ("provider_code", "provider_id")) if code]
-        return "\n".join(lines)
+        details, merchant = self.details, self.merchant
+        payment = details.get("payment", _NO_PAYMENT)
+        boleto = payment.get("boleto", _NO_BOLETO)
+        codes = (
+            *(self.document, "cnpj" in merchant and _bare(merchant["cnpj"]), merchant.get("cnae")),
+            *(details.get("provider_code"), details.get("provider_id")),
+            *(map(payment.get, _REFERENCES) if payment else ()),
+            *((boleto.get("digitable_line"), boleto.get("barcode")) if boleto else ()),
+        )
+        return "\n".join(self.texts() + _folded(*codes))
 
     def is_like(self, other: "Row") -> bool:
         return self.text.folded == other.text.folded or one_within_other(self.text.words, other.text.words)
@@ -176,3 +181,8 @@ class Row:
 def _bare(document: str) -> str:
     digits = bare(document)
     return digits if digits.strip("0*") else ""  # some banks fill the field with zeros
+
+
+@lru_cache(maxsize=20_000)
+def _folded(*texts: str | None) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(fold(text) for text in texts if text))

@@ -30,7 +30,7 @@ _LOGIN_TROUBLES = {
     "CLIENT_IP_NOT_ALLOWED": "ADDRESS_NOT_ALLOWED",
 }
 # A NUL, or half of an emoji that a bank cut in two, is valid JSON that no database stores. Whole escapes are kept.
-_UNSTORABLE = re.compile(rb"(\\\\|\\u[dD][89abAB]..\\u[dD][c-fC-F]..)|\\u(?:0000|[dD][89a-fA-F]..)")
+_UNSTORABLE = re.compile(rb"\\(?:(\\|u[dD][89abAB]..\\u[dD][c-fC-F]..)|u0000|u[dD][89a-fA-F]..)")
 
 
 class Reply(NamedTuple):
@@ -38,9 +38,10 @@ class Reply(NamedTuple):
     body: bytes
 
     def parsed(self, shape: TypeAdapter[Payload]) -> Payload:
+        body = _UNSTORABLE.sub(lambda escape: escape[0] if escape[1] else b"", self.body)
         try:
             # pydantic's own JSON parser would pass the amounts through floats.
-            return shape.validate_python(json.loads(_UNSTORABLE.sub(rb"\1", self.body), parse_float=Decimal))
+            return shape.validate_python(json.loads(body, parse_float=Decimal))
         except (ValueError, ValidationError, ArithmeticError, RecursionError):
             raise PluggyError("INVALID_REPLY") from None
 

@@ -1,0 +1,51 @@
+"""What `derive` takes."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from planning.matching.household import Household
+from planning.matching.links import Link, Topic
+from planning.matching.rows import Row
+from planning.rules.conditions import CompiledRule
+
+# Fields that an edit or a rule set, with their JSON values.
+Said = Mapping[str, Any]
+
+NOTHING: Mapping[Any, Any] = {}
+
+
+class Event(NamedTuple):
+    id: str
+    row: Row  # the one that is shown
+    links: Mapping[str, Link]  # that row's, by topic
+    copies: Sequence[tuple[Row, str]]  # the others, each with its Reason
+    edits: Mapping[int, Said]  # by part
+
+    def purchase_id(self, said: Said) -> str:
+        """The entry that this one gives back."""
+        refund = self.links.get(Topic.REFUND)
+        return said.get("reimburses") or (refund.other_id if refund else "")
+
+
+class Filing(NamedTuple):
+    category: str
+    space_id: str
+    person_id: str
+
+
+class Answered(NamedTuple):
+    kind: str
+    category: str
+
+
+@dataclass(frozen=True, slots=True)
+class Decisions:
+    """Those that are not about one row."""
+
+    household: Household
+    rules: Sequence[CompiledRule] = ()
+    merchant_choices: Mapping[tuple[str, bool], str] = field(default_factory=dict)
+    ai_categories: Mapping[str, str] = field(default_factory=dict)  # by evidence hash
+    answers: Mapping[str, Answered] = field(default_factory=dict)  # by destination
+    purchases: Mapping[str, Filing] = field(default_factory=dict)  # by Event.purchase_id

@@ -1,0 +1,35 @@
+"""The category of a row that no edit or rule has filed."""
+
+from planning.categories import standard
+from planning.categories.built_in import built_in_category
+from planning.categories.evidence import evidence_hash
+from planning.categories.pluggy import category_for
+from planning.entries.events import Decisions
+from planning.entries.kinds import INCOME_KINDS, SPENDING_KINDS, CategorySource, Kind, Reason
+from planning.matching.rows import Row
+
+_OF_KIND = {
+    **dict.fromkeys(
+        (Kind.BILL_PAYMENT, Kind.TRANSFER, Kind.ONE_LEG, Kind.CARRIED, Kind.CARD_FUNDED), standard.TRANSFERS
+    ),
+    Kind.INVESTMENT: standard.INVESTMENTS,
+    Kind.BORROWED: standard.LOANS,
+}
+_OF_INCOME = {Reason.SALARY: standard.SALARY, Reason.YIELD: standard.INVESTMENTS}
+
+
+def automatic_category(row: Row, kind: Kind, reason: Reason, decisions: Decisions) -> tuple[str, CategorySource]:
+    """The first that has one: the merchant's remembered choice, the AI, Pluggy, the built-in table."""
+    if kind in _OF_KIND:
+        return _OF_KIND[kind], CategorySource.KIND
+    spends = kind in SPENDING_KINDS or (row.debit and kind not in INCOME_KINDS)
+    if decisions.merchant_choices and (category := decisions.merchant_choices.get((row.named()[0], spends))):
+        return category, CategorySource.MEMORY
+    if decisions.ai_categories and (category := decisions.ai_categories.get(evidence_hash(row))):
+        return category, CategorySource.AI
+    category, source = category_for(row.category_id), CategorySource.PLUGGY
+    if not category:
+        category, source = built_in_category(row) if spends else _OF_INCOME.get(reason), CategorySource.BUILT_IN
+    if category in decisions.household.removed_categories:
+        category = standard.READY_MADE[category]
+    return (category, source) if category else ("", CategorySource.NONE)
