@@ -1,13 +1,18 @@
 """Stores what a connection holds besides transactions. Callers hold the write lock."""
 
 from collections.abc import Mapping
+from datetime import date
 from typing import Any
+from uuid import UUID
 
 from django.db import models
 from django.utils import timezone
 
 from finance.banks import BANKS
-from finance.models import Account, Bill, Connection
+from finance.bulk import upsert
+from finance.days import SAO_PAULO, day_in_month, month_number, today
+from finance.models import Account, Bill, Connection, Investment, Loan, Snapshot
+from finance.pockets import pockets_of
 from finance.publication import mark_dirty
 
 # Each record's fields, by its id.
@@ -16,12 +21,18 @@ Records = Mapping[str, dict[str, Any]]
 
 def publish_accounts(connection: Connection, accounts: Records) -> None:
     """An account that is not listed, or a balance that is not given, stays as it was last read."""
+    stored = connection.accounts.filter(id__in=accounts)
+    values = {pocket.id: 0 for account in stored for pocket in pockets_of(account)}  # unless listed again
     for key, fields in accounts.items():
         if fields["balance_minor"] is None:
             del fields["balance_minor"]
         else:
             fields["balance_observed_at"] = timezone.now()
-        Account.objects.update_or_create(id=key, defaults=fields | {"connection": connection, "absent": False})
+            values[key] = fields["balance_minor"]
+        fields |= {"connection": connection, "absent": False}
+        account, _ = Account.objects.update_or_create(id=key, defaults=fields)
+        values |= {pocket.id: pocket.minor for pocket in pockets_of(account)}
+    record_snapshots(_day_read(connection), values)
     connection.accounts.exclude(id__in=accounts).update(absent=True)
     if bank := next(filter(None, (BANKS.get(fields["bank_code"]) for fields in accounts.values())), None):
         Connection.objects.filter(id=connection.id, name="").update(name=bank)
@@ -37,6 +48,43 @@ def publish_bills(account: Account, bills: Records) -> None:
     publish_records(Bill, changed)
     versions = [*(stored[key] for key in changed if key in stored), *(Bill(**fields) for fields in changed.values())]
     mark_dirty(amount for bill in versions for amount in bill.amounts())
+
+
+def publish_contracts(model: type[Investment | Loan], connection: Connection, run_id: UUID, listed: Records) -> None:
+    """A position that is listed as redeemed keeps its figures until `mark_absent` confirms it."""
+    day, read = _day_read(connection), {"connection_id": connection.id, "observed_at": timezone.now()}
+    redeemed = {key for key, fields in listed.items() if fields.get("status") == Investment.REDEEMED}
+    known = set(Investment.objects.filter(id__in=redeemed).values_list("id", flat=True))
+    Investment.objects.filter(id__in=known).update(status=Investment.REDEEMED)
+    publish_records(model, {key: listed[key] | read | {"absent_since": day} for key in redeemed - known})
+    seen = read | {"seen_in": run_id, "absent_since": None}
+    held = {key: fields | seen for key, fields in listed.items() if key not in redeemed}
+    publish_records(model, held)
+    values = {key: model(**fields).value_minor for key, fields in held.items()}
+    record_snapshots(day, {key: value for key, value in values.items() if value is not None})
+
+
+def mark_absent(model: type[Investment | Loan], connection: Connection, run_id: UUID) -> None:
+    """After a complete and healthy read: whatever it did not list as held is gone."""
+    gone = model._default_manager.filter(connection=connection, absent_since=None).exclude(seen_in=run_id)
+    day = _day_read(connection)
+    record_snapshots(day, dict.fromkeys(gone.values_list("id", flat=True), 0))
+    gone.update(absent_since=day, observed_at=timezone.now())
+
+
+def record_snapshots(day: date, values: Mapping[str, int]) -> None:
+    month = (day.replace(day=1), day_in_month(month_number(day), 31))
+    closing = Snapshot.objects.filter(subject__in=values, closes_month=True, day__range=month)
+    closing.filter(day__lt=day).update(closes_month=False)
+    closed_later = set(closing.filter(day__gt=day).values_list("subject", flat=True))
+    rows = [(f"{key}@{day}", key, day, value, key not in closed_later) for key, value in values.items()]
+    upsert(Snapshot, ("id", "subject", "day", "value_minor", "closes_month"), rows)
+
+
+def _day_read(connection: Connection) -> date:
+    """Figures are only as fresh as Pluggy's own last read of the bank."""
+    read_at = connection.bank_updated_at
+    return min(read_at.astimezone(SAO_PAULO).date(), today()) if read_at else today()
 
 
 def publish_records(model: type[models.Model], records: Records) -> None:

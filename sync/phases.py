@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
-from django.db import models
 from django.utils import timezone
 from pydantic import TypeAdapter
 
@@ -108,7 +107,7 @@ def read_bills(step: Step) -> Publish:
     owner = {"accountId": step.run.profile.pluggy_id(account.id)}
     listed, following = _listing(step, "CREDIT_CARDS", "/bills", payloads.BILLS, Phase.RECHECK, **owner)
     bills = _by_id(
-        step, listed, "account_id", owner["accountId"], lambda bill: records.bill_fields(bill, account.currency)
+        step, listed or [], "account_id", owner["accountId"], lambda bill: records.bill_fields(bill, account.currency)
     )
 
     def publish(revision: int) -> Checkpoint:
@@ -139,15 +138,18 @@ def recheck_account(step: Step) -> Publish:
 def read_investments(step: Step) -> Publish:
     item_id = step.connection.item_id
     listed, following = _listing(step, "INVESTMENTS", "/investments", payloads.INVESTMENTS, Phase.LOANS, itemId=item_id)
-    step.run.investments += len(listed)
-    return _observing(step, Investment, _by_id(step, listed, "item_id", item_id, records.investment_fields), following)
+    found = _by_id(step, listed or [], "item_id", item_id, records.investment_fields)
+    step.run.investments += len(listed or [])
+    offered = listed is not None and _offers(step, "INVESTMENTS", step.run.investments)
+    return _observing(step, Investment, found, offered, following)
 
 
 def read_loans(step: Step) -> Publish:
     item_id = step.connection.item_id
     listed, following = _listing(step, "LOANS", "/loans", payloads.LOANS, Phase.DONE, itemId=item_id)
-    step.run.loans += len(listed)
-    return _observing(step, Loan, _by_id(step, listed, "item_id", item_id, records.loan_fields), following)
+    found = _by_id(step, listed or [], "item_id", item_id, records.loan_fields)
+    step.run.loans += len(listed or [])
+    return _observing(step, Loan, found, listed is not None and _offers(step, "LOANS", step.run.loans), following)
 
 
 READERS: dict[str, Callable[[Step], Publish]] = {
@@ -170,10 +172,18 @@ def _updating_connection(step: Step, fields: records.Fields, following: Checkpoi
     return publish
 
 
-def _observing(step: Step, model: type[models.Model], found: holdings.Records, following: Checkpoint) -> Publish:
+def _offers(step: Step, product: str, count: int) -> bool:
+    """An empty list of a product that the item does not claim to have says nothing."""
+    return count > 0 or step.checkpoint.products is None or product in step.checkpoint.products
+
+
+def _observing(
+    step: Step, model: type[Investment | Loan], found: holdings.Records, offered: bool, following: Checkpoint
+) -> Publish:
     def publish(revision: int) -> Checkpoint:
-        observed = {"connection_id": step.connection.id, "observed_at": timezone.now()}
-        holdings.publish_records(model, {key: fields | observed for key, fields in found.items()})
+        holdings.publish_contracts(model, step.connection, step.run.id, found)
+        if offered and following.phase != step.checkpoint.phase and step.connection.item_is_healthy:
+            holdings.mark_absent(model, step.connection, step.run.id)
         return following
 
     return publish
@@ -192,13 +202,14 @@ def _listed_accounts(step: Step) -> holdings.Records:
 
 def _listing(
     step: Step, product: str, path: str, shape: TypeAdapter[payloads.Listing[Payload]], then: Phase, **owner: str
-) -> tuple[list[Payload], Checkpoint]:
+) -> tuple[list[Payload] | None, Checkpoint]:
+    """One page, or None where the item does not offer the product."""
     page = step.checkpoint.page
     # Pluggy declares no paging for loans, and refuses parameters that it does not know.
     paging = {"page": page if page > 1 else None, "pageSize": None if product == "LOANS" else PAGE_SIZE}
     listing = _if_offered(step, product, path, shape, **owner, **paging)
     if listing is None:
-        return [], step.checkpoint.at(then)
+        return None, step.checkpoint.at(then)
     following = replace(step.checkpoint, page=page + 1) if _has_more(listing, page) else step.checkpoint.at(then)
     return listing["results"], following
 

@@ -2,7 +2,7 @@
 
 from finance.models.accounts import Account, AccountType, Origin
 from finance.models.connections import Connection, ImportStatus, Ownership
-from finance.models.products import Bill, Investment, Loan
+from finance.models.products import Bill, Investment, Loan, Snapshot
 from finance.models.transactions import DirtyMark, SeenPage, Transaction
 
 __all__ = [
@@ -17,5 +17,6 @@ __all__ = [
     "Origin",
     "Ownership",
     "SeenPage",
+    "Snapshot",
     "Transaction",
 ]

@@ -1,4 +1,4 @@
-"""Bills, investments and loans. What is owed is positive here."""
+"""Bills, investments, loans, and what each import saw of their values. What is owed is positive here."""
 
 from django.db import models
 
@@ -32,8 +32,22 @@ class Bill(models.Model):
         return [abs(self.total_minor or 0), *(abs(int(charge.get("amount_minor", 0))) for charge in self.charges)]
 
 
-class Investment(models.Model):
+class Contract(models.Model):
+    """What a connection lists besides its accounts."""
+
     id = KeyField(primary_key=True)
+    observed_at = models.DateTimeField("lido em")
+    seen_in = models.UUIDField(null=True, editable=False)  # the last import that listed it as held
+    # Set only by a complete and healthy read, and cleared as soon as it is listed again.
+    absent_since = models.DateField("ausente desde", null=True)
+
+    class Meta:
+        abstract = True
+
+
+class Investment(Contract):
+    REDEEMED = "TOTAL_WITHDRAWAL"
+
     connection = models.ForeignKey(Connection, models.PROTECT, related_name="investments", verbose_name="conexão")
     name = models.TextField("nome")
     type = models.TextField("tipo", blank=True)
@@ -47,7 +61,6 @@ class Investment(models.Model):
     withdrawable_minor = MinorField("resgatável", null=True)
     due_date = models.DateField("vencimento", null=True)
     details = models.JSONField(default=dict)  # a contracts.InvestmentDetails
-    observed_at = models.DateTimeField("lido em")
 
     class Meta:
         db_table = "investments"
@@ -57,9 +70,13 @@ class Investment(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def value_minor(self) -> int | None:
+        """After tax, where the bank says how much that is."""
+        return self.gross_minor if self.net_minor is None else self.net_minor
 
-class Loan(models.Model):
-    id = KeyField(primary_key=True)
+
+class Loan(Contract):
     connection = models.ForeignKey(Connection, models.PROTECT, related_name="loans", verbose_name="conexão")
     name = models.TextField("nome")
     currency = models.CharField("moeda", max_length=10)
@@ -69,7 +86,6 @@ class Loan(models.Model):
     first_due_date = models.DateField("primeira parcela", null=True)
     last_due_date = models.DateField("última parcela", null=True)
     details = models.JSONField(default=dict)  # a contracts.LoanDetails
-    observed_at = models.DateTimeField("lido em")
 
     class Meta:
         db_table = "loans"
@@ -78,3 +94,23 @@ class Loan(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def value_minor(self) -> int | None:
+        return self.outstanding_minor and abs(self.outstanding_minor)
+
+
+class Snapshot(models.Model):
+    """The value of an account, a pocket, an investment or a loan, as the last import of a day saw it."""
+
+    id = KeyField(primary_key=True, max_length=500)  # its subject and day
+    subject = KeyField(max_length=480)
+    day = models.DateField(db_index=True)
+    value_minor = MinorField()
+    closes_month = models.BooleanField(default=True)  # no later one of its subject is in its month
+
+    class Meta:
+        db_table = "snapshots"
+        indexes = [
+            models.Index(fields=["subject", "day"], condition=models.Q(closes_month=True), name="snapshot_by_month")
+        ]

@@ -1,0 +1,160 @@
+"""SAC and Price schedules in whole minor units. Interest is rounded half up; principal always sums to the debt."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date
+from decimal import ROUND_HALF_UP, Context, Decimal, localcontext
+from typing import Literal, NamedTuple
+
+from finance.days import add_months
+
+System = Literal["sac", "price"]
+Reduces = Literal["term", "payment"]
+
+MOST_INSTALLMENTS = 600
+
+# Room for 30 digits of money times a rate.
+_WIDE = Context(prec=60, rounding=ROUND_HALF_UP)
+_RATE_STEP = Decimal("1e-16")
+
+
+@dataclass(frozen=True, slots=True)
+class Terms:
+    system: System
+    principal: int
+    rate: Decimal  # a month; 1 is 100%
+    count: int  # the number of the last instalment
+    first_due: date  # of instalment 1
+    charges: int = 0  # insurance and fees, on each instalment
+    skipped: int = 0  # instalments that came before `principal` was owed
+
+    def due(self, number: int) -> date:
+        return add_months(self.first_due, number - 1)
+
+
+class Installment(NamedTuple):
+    number: int
+    due: date
+    principal: int
+    interest: int
+    charges: int
+    balance: int  # after it
+
+    @property
+    def total(self) -> int:
+        return self.principal + self.interest + self.charges
+
+
+class Prepayment(NamedTuple):
+    after: int  # that instalment
+    amount: int
+    reduces: Reduces
+
+
+class Restatement(NamedTuple):
+    """The lender's word on the debt, which monetary correction moves away from the contract's."""
+
+    after: int
+    balance: int
+    remaining: int | None = None  # instalments
+
+
+def monthly_rate(annual: Decimal) -> Decimal:
+    """The rate that compounds to that effective annual one."""
+    with localcontext(_WIDE):
+        return ((1 + annual) ** (Decimal(1) / 12) - 1).quantize(_RATE_STEP)
+
+
+def level_payment(principal: int, rate: Decimal, count: int) -> int:
+    with localcontext(_WIDE):
+        exact = principal * rate / (1 - (1 + rate) ** -count) if rate else Decimal(principal) / count
+        return int(exact.to_integral_value())
+
+
+def implied_rate(principal: int, payment: int, count: int) -> Decimal | None:
+    """The monthly rate, from 0 to 100%, at which that level payment repays the principal."""
+    if payment * count + count < principal or payment > level_payment(principal, Decimal(1), count):
+        return None
+    with localcontext(_WIDE):
+        low, high = Decimal(0), Decimal(1)
+        while high - low > _RATE_STEP:
+            middle = (low + high) / 2
+            too_low = principal * middle < payment * (1 - (1 + middle) ** -count)
+            low, high = (middle, high) if too_low else (low, middle)
+        return low.quantize(_RATE_STEP)
+
+
+def schedule(terms: Terms, changes: Iterable[Prepayment | Restatement] = ()) -> list[Installment]:
+    """Changes after the same instalment apply in the order given."""
+    pending = defaultdict(list)
+    for change in changes:
+        pending[max(change.after, terms.skipped)].append(change)
+    debt, rows = _Debt(terms), []
+    for done in range(terms.skipped, MOST_INSTALLMENTS):
+        for change in pending.pop(done, ()):
+            debt.apply(change)
+        if debt.balance:
+            principal, interest = debt.pay()
+            rows.append(Installment(done + 1, terms.due(done + 1), principal, interest, terms.charges, debt.balance))
+        elif not pending:
+            break
+    return rows
+
+
+def split_payment(paid: int, installment: Installment) -> tuple[int, int, int]:
+    """Principal, interest and the rest: insurance, fees, correction and fines. A discount comes off the last first."""
+    principal = min(paid, installment.principal)
+    interest = min(paid - principal, installment.interest)
+    return principal, interest, paid - principal - interest
+
+
+class _Debt:
+    def __init__(self, terms: Terms) -> None:
+        self.is_sac, self.rate = terms.system == "sac", terms.rate
+        self.balance, self.remaining = terms.principal, terms.count - terms.skipped
+        self._level()
+
+    def pay(self) -> tuple[int, int]:
+        interest = self._interest()
+        # SAC's odd minor units go to its first instalments; Price's rounding is settled by its last.
+        principal = -(-self.balance // self.remaining) if self.is_sac else max(self.payment - interest, 0)
+        principal = self.balance if self.remaining == 1 else min(principal, self.balance)
+        self.balance -= principal
+        self.remaining -= 1
+        return principal, interest
+
+    def apply(self, change: Prepayment | Restatement) -> None:
+        if isinstance(change, Restatement):
+            self.balance = change.balance
+            self.remaining = max(1, min(change.remaining or self.remaining, MOST_INSTALLMENTS - change.after))
+            self._level()
+        elif change.amount >= self.balance:
+            self.balance = 0
+        elif change.reduces == "payment":
+            self.balance -= change.amount
+            self._level()
+        else:
+            self._shorten(change.amount)
+
+    def _shorten(self, amount: int) -> None:
+        """As Brazilian lenders do: the shortest term whose next payment is no larger than it was going to be."""
+        before = -(-self.balance // self.remaining) + self._interest()
+        self.balance -= amount
+        if self.is_sac:
+            self.remaining = min(self.remaining, -(-self.balance // (before - self._interest())))
+        else:
+            left, count = self.balance, 0
+            while left > 0 and count < self.remaining:
+                left, count = left + _interest_on(left, self.rate) - self.payment, count + 1
+            self.remaining = count
+
+    def _level(self) -> None:
+        self.payment = level_payment(self.balance, self.rate, self.remaining)
+
+    def _interest(self) -> int:
+        return _interest_on(self.balance, self.rate)
+
+
+def _interest_on(balance: int, rate: Decimal) -> int:
+    return int(_WIDE.to_integral_value(_WIDE.multiply(balance, rate)))
