@@ -1,7 +1,7 @@
 """Stores what a connection holds besides transactions. Callers hold the write lock."""
 
 from collections.abc import Mapping
-from datetime import date
+from datetime import date, datetime
 from typing import Any
 from uuid import UUID
 
@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from finance.banks import BANKS
 from finance.bulk import upsert
-from finance.days import SAO_PAULO, day_in_month, month_number, today
+from finance.days import SAO_PAULO, day_in_month, month_number
 from finance.models import Account, Bill, Connection, Investment, Loan, Snapshot
 from finance.pockets import pockets_of
 from finance.publication import mark_dirty
@@ -32,7 +32,7 @@ def publish_accounts(connection: Connection, accounts: Records) -> None:
         fields |= {"connection": connection, "absent": False}
         account, _ = Account.objects.update_or_create(id=key, defaults=fields)
         values |= {pocket.id: pocket.minor for pocket in pockets_of(account)}
-    record_snapshots(_day_read(connection), values)
+    record_snapshots(day_read(connection, timezone.now()), values)
     connection.accounts.exclude(id__in=accounts).update(absent=True)
     if bank := next(filter(None, (BANKS.get(fields["bank_code"]) for fields in accounts.values())), None):
         Connection.objects.filter(id=connection.id, name="").update(name=bank)
@@ -52,7 +52,7 @@ def publish_bills(account: Account, bills: Records) -> None:
 
 def publish_contracts(model: type[Investment | Loan], connection: Connection, run_id: UUID, listed: Records) -> None:
     """A position that is listed as redeemed keeps its figures until `mark_absent` confirms it."""
-    day, read = _day_read(connection), {"connection_id": connection.id, "observed_at": timezone.now()}
+    day, read = day_read(connection, timezone.now()), {"connection_id": connection.id, "observed_at": timezone.now()}
     redeemed = {key for key, fields in listed.items() if fields.get("status") == Investment.REDEEMED}
     known = set(Investment.objects.filter(id__in=redeemed).values_list("id", flat=True))
     Investment.objects.filter(id__in=known).update(status=Investment.REDEEMED)
@@ -67,7 +67,7 @@ def publish_contracts(model: type[Investment | Loan], connection: Connection, ru
 def mark_absent(model: type[Investment | Loan], connection: Connection, run_id: UUID) -> None:
     """After a complete and healthy read: whatever it did not list as held is gone."""
     gone = model._default_manager.filter(connection=connection, absent_since=None).exclude(seen_in=run_id)
-    day = _day_read(connection)
+    day = day_read(connection, timezone.now())
     record_snapshots(day, dict.fromkeys(gone.values_list("id", flat=True), 0))
     gone.update(absent_since=day, observed_at=timezone.now())
 
@@ -81,10 +81,9 @@ def record_snapshots(day: date, values: Mapping[str, int]) -> None:
     upsert(Snapshot, ("id", "subject", "day", "value_minor", "closes_month"), rows)
 
 
-def _day_read(connection: Connection) -> date:
+def day_read(connection: Connection, at: datetime) -> date:
     """Figures are only as fresh as Pluggy's own last read of the bank."""
-    read_at = connection.bank_updated_at
-    return min(read_at.astimezone(SAO_PAULO).date(), today()) if read_at else today()
+    return min(at, connection.bank_updated_at or at).astimezone(SAO_PAULO).date()
 
 
 def publish_records(model: type[models.Model], records: Records) -> None:

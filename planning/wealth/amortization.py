@@ -7,7 +7,7 @@ from datetime import date
 from decimal import ROUND_HALF_UP, Context, Decimal, localcontext
 from typing import Literal, NamedTuple
 
-from finance.days import add_months
+from finance.days import add_months, month_number
 
 System = Literal["sac", "price"]
 Reduces = Literal["term", "payment"]
@@ -24,13 +24,18 @@ class Terms:
     system: System
     principal: int
     rate: Decimal  # a month; 1 is 100%
-    count: int  # the number of the last instalment
-    first_due: date  # of instalment 1
+    count: int
+    first_due: date
     charges: int = 0  # insurance and fees, on each instalment
-    skipped: int = 0  # instalments that came before `principal` was owed
 
     def due(self, number: int) -> date:
         return add_months(self.first_due, number - 1)
+
+
+def due_by(first_due: date, day: date) -> int:
+    """How many monthly instalments have fallen due by that day."""
+    months = month_number(day) - month_number(first_due)
+    return max(0, min(months + (add_months(first_due, months) <= day), MOST_INSTALLMENTS))
 
 
 class Installment(NamedTuple):
@@ -85,13 +90,21 @@ def implied_rate(principal: int, payment: int, count: int) -> Decimal | None:
         return low.quantize(_RATE_STEP)
 
 
+def original_principal(system: System, balance: int, rate: Decimal, remaining: int, count: int) -> int:
+    """What was borrowed, if that balance is left with so many instalments to go."""
+    if system == "sac" or not rate:
+        return balance * count // remaining
+    with localcontext(_WIDE):
+        return int((balance * (1 - (1 + rate) ** -count) / (1 - (1 + rate) ** -remaining)).to_integral_value())
+
+
 def schedule(terms: Terms, changes: Iterable[Prepayment | Restatement] = ()) -> list[Installment]:
     """Changes after the same instalment apply in the order given."""
     pending = defaultdict(list)
     for change in changes:
-        pending[max(change.after, terms.skipped)].append(change)
+        pending[change.after].append(change)
     debt, rows = _Debt(terms), []
-    for done in range(terms.skipped, MOST_INSTALLMENTS):
+    for done in range(MOST_INSTALLMENTS):
         for change in pending.pop(done, ()):
             debt.apply(change)
         if debt.balance:
@@ -112,7 +125,7 @@ def split_payment(paid: int, installment: Installment) -> tuple[int, int, int]:
 class _Debt:
     def __init__(self, terms: Terms) -> None:
         self.is_sac, self.rate = terms.system == "sac", terms.rate
-        self.balance, self.remaining = terms.principal, terms.count - terms.skipped
+        self.balance, self.remaining = terms.principal, terms.count
         self._level()
 
     def pay(self) -> tuple[int, int]:

@@ -1,0 +1,168 @@
+"""The household's investments and belongings, imported and manual, each once."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Any, Literal
+
+from finance.days import day_of, today
+from finance.holdings import day_read
+from finance.models import Account, AccountType, Investment
+from finance.pockets import pockets_of
+from planning.entries.filters import View
+from planning.matching.words import fold
+from planning.wealth.models import BELONGINGS, Asset, AssetClass, AssetValue, PositionSetting
+from planning.wealth.twins import freshest, same_investments
+
+LeftOut = Literal["redeemed", "disconnected", "repeated", "in_balance", "excluded"]
+
+# What banks call the fund into which they sweep an account's balance.
+SWEEP_WORDS = ("aplic aut", "aplicacao automatica", "rende facil", "invest facil", "contamax")
+_SWEEP = re.compile("|".join([*SWEEP_WORDS, r"\bautomatico\b"]))
+_CLASSES = {
+    "REAL_ESTATE_FUND": AssetClass.REAL_ESTATE_FUNDS,
+    "FIXED_INCOME": AssetClass.FIXED_INCOME,
+    "EQUITY": AssetClass.STOCKS,
+    "ETF": AssetClass.STOCKS,
+    "MUTUAL_FUND": AssetClass.FUNDS,
+    "SECURITY": AssetClass.PENSION,
+}
+
+
+@dataclass(slots=True, kw_only=True)
+class Position:
+    id: str
+    name: str
+    type: AssetClass
+    institution: str
+    person_id: str
+    currency: str
+    gross_minor: int | None
+    net_minor: int | None  # what counts: after tax, where that is known
+    invested_minor: int | None
+    profit_minor: int | None
+    as_of: date | None
+    acquired_on: date | None
+    due_date: date | None
+    left_out: LeftOut | None
+    withdrawable_minor: int | None = None
+    same_as: str | None = None  # of a repeated one
+    sources: Sequence[Investment] = ()  # none if it is manual
+    source: Investment | None = None  # the one whose figures hold
+    values: dict[date, int] = field(default_factory=dict)  # of a manual one, oldest first
+
+    @property
+    def counts(self) -> bool:
+        return self.left_out is None
+
+    @property
+    def is_belonging(self) -> bool:
+        return self.type in BELONGINGS
+
+
+def positions(view: View) -> list[Position]:
+    """Largest first, with those that are left out of the totals."""
+    return sorted([*_imported(view), *_manual()], key=lambda one: (-(one.net_minor or 0), one.name, one.id))
+
+
+def swept_minor(account: Account) -> int:
+    return int(account.details.get("bank", {}).get("automatically_invested_balance_minor", 0))
+
+
+def _imported(view: View) -> list[Position]:
+    connections = {connection.id: connection for connection in view.selection.connections}
+    said = dict(PositionSetting.objects.values_list("investment", "included"))
+    investments = list(Investment.objects.all())
+    for investment in investments:
+        investment.connection = connections[investment.connection_id]
+    found = []
+    for first, *others in same_investments(investments, view):
+        copies = [other for other in others if not said.get(other.id)]
+        found.append(_as_one([first, *copies]))
+        found += (_as_one([other], same_as=first.id if other in copies else None) for other in others)
+    _count_balances_once(found, view.selection.every_account)
+    for position in found:
+        if position.id in said and position.left_out in (None, "in_balance", "disconnected"):
+            position.left_out = None if said[position.id] else "excluded"
+    return found
+
+
+def _as_one(twins: list[Investment], same_as: str | None = None) -> Position:
+    first, source = twins[0], freshest(twins)
+    details: dict[str, Any] = source.details
+    net, invested = source.value_minor, source.invested_minor
+    profit = net - invested if source.profit_minor is None and net is not None and invested else source.profit_minor
+    gone: LeftOut | None = "redeemed" if source.absent_since else None
+    return Position(
+        id=first.id,
+        name=source.name,
+        type=_CLASSES.get(source.subtype) or _CLASSES.get(source.type, AssetClass.OTHER_INVESTMENT),
+        institution=details.get("institution", {}).get("name") or str(source.connection),
+        person_id=first.connection.ownership.person_id,
+        currency=source.currency,
+        gross_minor=net if source.gross_minor is None else source.gross_minor,
+        net_minor=net,
+        invested_minor=invested,
+        profit_minor=profit,
+        withdrawable_minor=source.withdrawable_minor,
+        as_of=source.absent_since or day_read(source.connection, source.observed_at),
+        acquired_on=day_of(details["purchase_date"]) if "purchase_date" in details else None,
+        due_date=source.due_date,
+        left_out="repeated" if same_as else "disconnected" if source.connection.disconnected else gone,
+        same_as=same_as,
+        sources=twins,
+        source=source,
+    )
+
+
+def _count_balances_once(found: list[Position], accounts: Sequence[Account]) -> None:
+    """A sweep fund or a pocket can be listed as an investment as well as with its account."""
+    held = defaultdict(list)
+    for position in found:
+        if position.counts and position.source and position.net_minor:
+            held[position.source.connection_id, position.currency].append(position)
+    for account in accounts:
+        if account.type != AccountType.BANK or account.closed or not account.connection_id:
+            continue
+        theirs, balance = held[account.connection_id, account.currency], account.balance_minor or 0
+        # A balance cannot hold more than itself, give or take a fund's yield.
+        room, swept = balance + balance // 50, swept_minor(account)
+        named = [position for position in theirs if position.counts and _SWEEP.search(fold(position.name))]
+        named = named if sum(position.net_minor or 0 for position in named) <= room else []
+        for position in named:
+            position.left_out = "in_balance"
+        amounts = [pocket.minor for pocket in pockets_of(account)] + [swept] * (not named and swept <= room)
+        for amount in filter(None, amounts):
+            if equal := next((p for p in theirs if p.counts and amount in (p.net_minor, p.gross_minor)), None):
+                equal.left_out = "in_balance"
+
+
+def _manual() -> list[Position]:
+    values: dict[str, dict[date, int]] = defaultdict(dict)
+    for key, day, minor in AssetValue.objects.filter(day__lte=today()).values_list("asset", "day", "value_minor"):
+        values[key][day] = minor
+    found = []
+    for asset in Asset.objects.all():
+        as_of, value = max(values[asset.id].items(), default=(None, None))
+        found.append(
+            Position(
+                id=asset.id,
+                name=asset.name,
+                type=AssetClass(asset.type),
+                institution=asset.institution,
+                person_id=asset.person_id,
+                currency=asset.currency,
+                gross_minor=value,
+                net_minor=value,
+                invested_minor=asset.invested_minor,
+                profit_minor=value - asset.invested_minor if value and asset.invested_minor is not None else None,
+                as_of=as_of,
+                acquired_on=asset.acquired_on,
+                due_date=asset.due_date,
+                left_out="excluded" if not asset.included else "redeemed" if value == 0 else None,
+                values=values[asset.id],
+            )
+        )
+    return found
