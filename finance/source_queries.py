@@ -12,7 +12,7 @@ from pydantic import model_validator
 from finance.days import today
 from finance.lookups import ContainsInAnyCase, before
 from finance.minor_field import MinorSum
-from finance.models import Account, AccountType, Origin, Transaction
+from finance.models import AccountType, Origin, Transaction
 from finance.money import Currency, GivenMinor, Minor
 from finance.selection import Coverage, Ids, Period, Selection
 from finance.source_rows import CREDIT, DEBIT, POSTED, SourceRow
@@ -53,7 +53,7 @@ class SourceFilter(Period):
     def selection(self) -> Selection:
         return Selection.of(self.account_ids, self.connection_ids, self.person_id, self.profile_id)
 
-    def rows(self, accounts: list[Account]) -> QuerySet[Transaction]:
+    def rows(self) -> QuerySet[Transaction]:
         conditions = {
             "date__gte": self.first,
             "date__lte": self.last,
@@ -64,7 +64,7 @@ class SourceFilter(Period):
             "amount_minor__gte": self.min_amount_minor,
             "amount_minor__lte": self.max_amount_minor,
         }
-        rows = Transaction.objects.filter(account__in=[a.id for a in accounts if a.connection], origin=Origin.PLUGGY)
+        rows = Transaction.objects.filter(origin=Origin.PLUGGY)
         rows = rows.filter(**{name: value for name, value in conditions.items() if value is not None})
         return rows.filter(ContainsInAnyCase(F("description"), self.description)) if self.description else rows
 
@@ -99,7 +99,8 @@ def caderninho_transactions(caller: Caller, query: SourceListing) -> SourcePage:
     pager = Pager.of(
         query, [(account.id, account.rows_version) for account in selection.accounts if account.connection]
     )
-    rows = query.rows(selection.accounts)
+    # Naming the accounts to leave out makes SQLite walk the date index, instead of sorting all the others' rows.
+    rows = query.rows().exclude(account__in=[a.id for a in selection.every_account if a not in selection.accounts])
     if position := pager.position():
         rows = rows.filter(before(dict(zip(_NEWEST_FIRST, position, strict=True))))
     ordered = rows.order_by(*(f"-{name}" for name in _NEWEST_FIRST)).values(*SourceRow._fields)
@@ -140,7 +141,7 @@ def caderninho_aggregate(caller: Caller, query: SourceAggregation) -> SourceTota
     up to today. debits and credits are magnitudes, not spending and income; cash_flow is signed, bank accounts only."""
     selection, day = query.selection(), today()
     accounts = [a for a in selection.accounts if query.metric != "cash_flow" or a.type == AccountType.BANK]
-    rows = query.rows(accounts)
+    rows = query.rows().filter(account__in=[account.id for account in accounts])
     figures: dict[str, Any] = {"count": Count("*"), "known": Count("amount_minor")}
     if query.metric != "count":
         direction = {"debits": Q(direction=DEBIT), "credits": Q(direction=CREDIT)}.get(query.metric, Q())

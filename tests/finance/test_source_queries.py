@@ -1,4 +1,5 @@
 from decimal import Decimal
+from functools import partial
 
 import pytest
 
@@ -6,6 +7,7 @@ from finance.source_queries import caderninho_aggregate, caderninho_transactions
 from household.operations.refusals import Refusal
 from sync.admission import force_sync
 from sync.foreground import finish_runs
+from tests.plans import on_sqlite, plans_of
 
 HUGE = "9999999999999999999999999999.99"
 
@@ -144,3 +146,12 @@ def test_only_results_that_cover_a_failed_connection_are_partial(pluggy, home, a
     assert caderninho_aggregate(assistant).partial_connection_ids == [card.item.id]
     assert caderninho_transactions(assistant, {"account_ids": [card.id]}).partial
     assert not caderninho_aggregate(assistant, {"connection_ids": [bank.item.id]}).partial
+
+
+@on_sqlite
+def test_a_page_is_read_in_index_order(home, assistant):
+    for query in ({"limit": 1}, {"limit": 1, "account_ids": [home[0].id]}):
+        query["cursor"] = caderninho_transactions(assistant, query).next_cursor
+        (plan,) = plans_of(partial(caderninho_transactions, assistant, query), "transactions")
+        assert plan.startswith("SEARCH transactions USING INDEX transaction_by_date")
+        assert "TEMP B-TREE" not in plan

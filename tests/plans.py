@@ -1,0 +1,20 @@
+"""Query plans, which tests assert instead of times."""
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+on_sqlite = pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL plans small tables differently")
+
+
+def plans_of(action, table):
+    """SQLite's plan for each query that the action makes on that table, as one line."""
+    with CaptureQueriesContext(connection) as queries:
+        action()
+    selects = [
+        query["sql"] for query in queries if query["sql"].startswith("SELECT") and f'FROM "{table}"' in query["sql"]
+    ]
+    with connection.cursor() as cursor:
+        return [
+            "; ".join(step[3] for step in cursor.execute(f"EXPLAIN QUERY PLAN {sql}").fetchall()) for sql in selects
+        ]
