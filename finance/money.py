@@ -37,7 +37,7 @@ def exact_minor(amount: Decimal | None, currency: str) -> int | None:
 
 
 def major(minor: int, currency: str) -> Decimal:
-    return Decimal(minor).scaleb(-DECIMALS[currency], _EXACT)
+    return Decimal(minor).scaleb(-DECIMALS.get(currency, 2), _EXACT)  # a person may type an amount in any
 
 
 def spread(total: int, parts: int) -> list[int]:

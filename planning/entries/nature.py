@@ -81,7 +81,7 @@ def _of_debit(row: Row, household: Household) -> Nature:
             return Kind.SPENDING, Reason.UNKNOWN_FINANCING
         reverses_a_payment = Sign.RETURN in signs and "pagamento" in row.text.folded
         return (Kind.BILL_PAYMENT, Reason.CARD_CREDITED) if reverses_a_payment else _PLAIN_SPENDING
-    if labelled_as_payment(row) and Sign.EXPENSE not in signs:
+    if labelled_as_payment(row, household) and Sign.EXPENSE not in signs:
         return Kind.SPENDING, Reason.UNKNOWN_CARD
     if Sign.BOLETO not in signs and has_proof(row, household):
         return _between_accounts(row, None, household)

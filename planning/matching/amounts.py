@@ -55,7 +55,9 @@ def match_amounts(
     settle(_confirmed_transfers(confirmed, cancelled), Reason.CONFIRMED_TRANSFER)
     settle(card_bills.cancellations(free), Reason.DEBT_CLOSED)
     paid = settle(card_bills.payments(free, household), Reason.PAYS_CARD)
-    settle(card_bills.payments_of_totals(free, bills, [by_id[credit] for credit, _ in paid]), Reason.PAYS_BILL)
+    settle(
+        card_bills.payments_of_totals(free, bills, [by_id[credit] for credit, _ in paid], household), Reason.PAYS_BILL
+    )
     # A funded Pix to the holder's own account is also a transfer, so this link has a topic of its own.
     links += both_ways(Topic.FUNDING, Reason.CARD_FUNDED, pair_off(funded_payments(counted), verdicts))
     settle(transfers.transfers(free, household), Reason.TRANSFER_PAIR)

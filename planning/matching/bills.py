@@ -11,7 +11,7 @@ from planning.matching.household import AccountFacts, Household
 from planning.matching.links import Verdicts
 from planning.matching.pairing import Edge, SameAmount, pair_off
 from planning.matching.rows import Row
-from planning.matching.transfers import has_proof
+from planning.matching.transfers import has_proof, member_in
 from planning.matching.wordings import Sign
 
 PAYMENT_DAYS = 5
@@ -47,8 +47,10 @@ def pays_the_card(row: Row) -> bool:
     return says_so and row.account.is_card and not row.debit and not other
 
 
-def labelled_as_payment(row: Row) -> bool:
-    return row.debit and not row.account.is_card and Sign.BILL_PAYMENT in row.signs
+def labelled_as_payment(row: Row, household: Household) -> bool:
+    """A bank debit that says that it pays a card. One that went to someone outside the household pays theirs."""
+    labelled = row.debit and not row.account.is_card and Sign.BILL_PAYMENT in row.signs
+    return labelled and (not row.to_private_person or member_in(row, household) is not None)
 
 
 def payments(rows: Sequence[Row], household: Household) -> Iterator[Edge]:
@@ -65,15 +67,17 @@ def payments(rows: Sequence[Row], household: Household) -> Iterator[Edge]:
             for other in same_credits.near(credit, ECHO_DAYS)
         )
         for debit in debits.near(credit, PAYMENT_DAYS):
-            labelled = labelled_as_payment(debit)
+            labelled = labelled_as_payment(debit, household)
             if labelled or not (is_echo or debit.to_private_person):
                 explained = Sign.INVESTMENT in debit.signs or has_proof(debit, household)
                 yield (not labelled, explained, is_echo, debit.days_from(credit)), credit.id, debit.id
 
 
-def payments_of_totals(rows: Sequence[Row], bills: Sequence[BillFacts], paid: Sequence[Row]) -> Iterator[Edge]:
+def payments_of_totals(
+    rows: Sequence[Row], bills: Sequence[BillFacts], paid: Sequence[Row], household: Household
+) -> Iterator[Edge]:
     """Bills for which no payment is among the `paid` credits, with the labelled debits of their total."""
-    debits, credits = SameAmount(filter(labelled_as_payment, rows if bills else ())), SameAmount(paid)
+    debits, credits = SameAmount(row for row in rows if labelled_as_payment(row, household)), SameAmount(paid)
     for bill in _once_each(bills):
         where = (bill.total_minor or 0, bill.currency, bill.due_date)
         if all(row.account.family != bill.account.family for row in credits.around(*where, DUE_DAYS + PAYMENT_DAYS)):

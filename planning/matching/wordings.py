@@ -15,6 +15,7 @@ class Sign(Enum):
     CARRIED = auto()
     CASH = auto()
     DEBT_CLOSED = auto()
+    DIVIDEND = auto()
     EXPENSE = auto()  # filed under something bought
     FEE = auto()
     FINANCING_CREDIT = auto()
@@ -56,6 +57,7 @@ WORDINGS = {
     r"|valor pendente do mes anterior|(saldo|total) (restante )?(da )?fatura anterior",
     Sign.CASH: r"saque|banco ?24 ?h|retirada (em |de )?(dinheiro|especie)",
     Sign.DEBT_CLOSED: r"encerramento de divida",
+    Sign.DIVIDEND: r"dividendos|jcp\b|juros s\S* ?(o )?capital",
     Sign.FEE: r"iof\b|tarifa|tar\b|anuidade",
     Sign.FINANCING_CREDIT: r"credito (de |do )?parcelamento",
     Sign.FINANCING_PART: r"parc(elamento|ela|el)?\.? ?(de |da )?fatura|fatura parcelada"
@@ -63,7 +65,9 @@ WORDINGS = {
     Sign.INTEREST: r"juros|multa (de |por )?atraso|multa$|encargos?\b|mora\b",
     Sign.INVESTMENT: rf"(apl|aplic|aplicacao|resg|resgate)\b.*\b({_PRODUCTS})\b|res aplic|^(aplicacao|resgate)$"
     r"|rende facil|invest facil|dinheiro (reservado|retirado|guardado|resgatado)|tesouro direto",
-    Sign.LOAN: r"emprestimo|financiamento|financ (imob|veic)|credito (pessoal|consignado|imobiliario|liberado)"
+    # "Crédito, Financiamento e Investimento" is part of many a bank's name, which some statements spell out.
+    Sign.LOAN: r"emprestimo|financiamento(?! e inv)|financ (imob|veic)"
+    r"|credito (pessoal|consignado|imobiliario|liberado)"
     r"|libera\w+ (de )?credito|prest(acao)?\.? (hab|imob|da casa)|consorcio|capital de giro",
     Sign.OPENS_WITH_COST: r"^(juros|iof|multa|encargos?|mora|tarifa|tar)\b",
     Sign.PIX: r"pix\b",
@@ -73,8 +77,7 @@ WORDINGS = {
     Sign.TAX: r"(darf|iptu|ipva|irpf|irrf|gps|dare)\b|impostos?\b|tributos?\b|receita federal|simples nacional"
     rf"|das[ -]+(mei|simples)|{_PAY} (de |do )?das$|^das$|^ir\b",
     Sign.TOP_UP: r"recarga",
-    Sign.YIELD: r"rend\.? (pago|poup|aplic)|(?<!banco )rendimentos?\b|dividendos|jcp\b|juros s\S* ?(o )?capital"
-    r"|remuner\w*\.? (basica|aplic)",
+    Sign.YIELD: r"rend\.? (pago|poup|aplic)|(?<!banco )rendimentos?\b|remuner\w*\.? (basica|aplic)",
 }
 
 # By the start of Pluggy's category id.
@@ -88,6 +91,7 @@ CATEGORIES = {
     "0501": Sign.BOLETO,
     "05090001": Sign.BOLETO,
     "0510": Sign.BILL_PAYMENT,
+    "0809": Sign.REFUND,
     "15": Sign.TAX,
 }
 EXPENSE_ROOTS = {f"{root:02d}" for root in range(6, 22)}
@@ -128,6 +132,8 @@ def all_signs(worded: frozenset[Sign], category_id: str, *types: str) -> frozens
     signs.update(sign for part, sign in OPERATIONS.items() if any(part in name for name in types))
     if category_id[:2] in EXPENSE_ROOTS:
         signs.add(Sign.EXPENSE)
+    if {Sign.DIVIDEND, Sign.INVESTMENT} <= signs:  # otherwise it may come from the household's own business
+        signs.add(Sign.YIELD)
     if Sign.OPENS_WITH_COST in signs:  # "Juros de saldo em atraso" and "Tarifa de saque" are costs
         signs -= {Sign.CARRIED, Sign.FINANCING_PART, Sign.CASH}
     return frozenset(signs)

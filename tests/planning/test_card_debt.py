@@ -37,9 +37,11 @@ def test_two_payments_each_find_a_debit(pluggy, item, bank, card):
     assert month() == ("0.00", "0.00")
 
 
-def test_a_pix_to_a_person_pays_no_bill(pluggy, bank, card):
+@pytest.mark.parametrize("text", ["Pix enviado", "Pix pagamento fatura"])
+def test_a_pix_to_a_person_pays_no_bill(pluggy, bank, card, text):
     card.row("10/05", "-1003.00", "Pagamento recebido")
-    bank.pix("10/05", "-1003.00", GARAGE)
+    card.bill("10/05", "1003.00")
+    bank.pix("10/05", "-1003.00", GARAGE, text=text)
     pluggy.sync()
     assert month() == ("1003.00", "0.00")
 

@@ -22,6 +22,9 @@ CLINIC = party("Clínica Vida", "11444777000161")
         ("-9.00", "PARCELA CREDITO PESSOAL", {"categoryId": "02040000"}, "spending"),
         ("9.00", "CREDITO EM CONTA", {"categoryId": "02040000"}, "borrowed"),
         ("9.00", "Liberação de empréstimo", {}, "borrowed"),
+        ("9.00", "Pix - CAIO - NU FINANCEIRA S.A. CRÉDITO, FINANCIAMENTO E INVESTIMENTO", {}, "income"),
+        ("9.00", "DIVIDENDOS PETR4", {"categoryId": "03040000"}, "income"),
+        ("9.00", "CREDITO", {"categoryId": "08090000"}, "refund"),
         ("9.00", "Estorno de juros", {"categoryId": "02020000"}, "refund"),
         ("9.00", "Reembolso plano de saúde", {}, "refund"),
         ("9.00", "Cashback Inter Shop", {}, "refund"),
@@ -218,7 +221,7 @@ def test_a_business_pays_its_owner(pluggy, bank):
     company = pluggy.item(STUDIO).bank()
     company.pix("03/05", "9100.00", CLINIC)
     company.pix("05/05", "-6000.00", MARINA)
-    bank.pix("05/05", "6000.00", STUDIO)
+    bank.pix("05/05", "6000.00", STUDIO, text="Distribuição de dividendos")
     pluggy.sync()
     space = Space.objects.get(type="business")
     assert (space.name, space.categories.count()) == ("Prado Design ME", 40)
