@@ -16,6 +16,8 @@ Ending = Literal["paid_early", "refunded"]
 # A person can also say that a plan goes on, where the rows suggest that it ended.
 Word = Literal["paid_early", "refunded", "active"]
 
+TYPED = "manual:"  # starts the id of a row that a person added
+
 _SAME_BILL = timedelta(days=20)
 _SETTLING = timedelta(days=5)
 _LEAST_PERCENT = 70  # of what was left: paying early earns a discount
@@ -55,19 +57,25 @@ class Plan:
         return self.parts[-1]
 
     @property
+    def typed(self) -> bool:
+        return any(part.id.startswith(TYPED) for part in self.parts)
+
+    @property
     def tolerance(self) -> int:
         return max(ROUNDING_MINOR, self.count)
 
     @cached_property
     def projected(self) -> list[Unsent]:
         """The parts after the last one sent."""
-        return [] if self.ending else [self._unsent(n, self.last) for n in range(self.last.number + 1, self.count + 1)]
+        if self.ending or self.typed:  # a person's plan has a row for each part that they did not delete
+            return []
+        return [self._unsent(number, self.last) for number in range(self.last.number + 1, self.count + 1)]
 
     @cached_property
     def skipped(self) -> list[Unsent]:
         """The parts before the last one sent that never came, such as those older than the card's history."""
         skipped, expected = [], 1
-        for part in self.parts:
+        for part in self.parts[:1] if self.typed else self.parts:
             skipped += [self._unsent(number, part) for number in range(expected, part.number)]
             expected = part.number + 1
         return skipped

@@ -32,7 +32,7 @@ _COLUMNS = (
     "plan_id", "installment",
 )  # fmt: skip
 _EDITS = ("amount_minor", "date", "deleted", "split", BILL_EDIT, PLAN_EDIT)
-_PLAN_LENGTHS = (3, 6, 10, 12, 24, 60, MOST_INSTALLMENTS)
+_PLAN_LENGTHS = (4, 8, 12, 24, MOST_INSTALLMENTS)
 _PAYING_EARLY = ("antecip", "adiant", "quitacao")
 _SETTLEMENT_WORDS = (*_PAYING_EARLY, "parcela", "estorno", "credito", "cancelamento", "reembolso", "devolucao")
 
@@ -87,17 +87,18 @@ class CardRows:
         lines = [_line(*row) for row in found if row[0] not in edited]
         return lines + [line for key, line in edited.items() if line and self._edited[key][0].account_id == card_id]
 
-    def plans(self, running_on: date | None) -> list[Plan]:
-        """Every plan, or at least those that had not ended by that day."""
-        parts = billed_entries().filter(_reaching(running_on), plan_id__gt="")
+    def plans(self, since: date | None, until: date | None = None) -> list[Plan]:
+        """At least those that ran between those days."""
+        bought = Q(purchase_day__range=(date.min, until or date.max))
+        parts = billed_entries().filter(_running_on(since) if since else Q(), bought)
         plans: dict[str, Plan] = {}
         edited = self._edited_lines
-        for card_id, count, bought, merchant, *row in fetch(
+        for card_id, count, day, merchant, *row in fetch(
             parts, "account_id", "installments", "purchase_day", "merchant", *_COLUMNS
         ):
             if card_id in self.card_ids and (line := edited[row[0]] if row[0] in edited else _line(*row)):
                 if not (plan := plans.get(line.plan_id)):
-                    plan = plans[line.plan_id] = Plan(line.plan_id, card_id, count, bought, _naming(merchant), [])
+                    plan = plans[line.plan_id] = Plan(line.plan_id, card_id, count, day, _naming(merchant), [])
                 plan.parts.append(line)
                 if line.id in edited:
                     plan.word = self._edited[line.id][1].get(PLAN_EDIT, plan.word)
@@ -116,11 +117,9 @@ def _line(
     return Line(key, day, owed, currency, kind, bool(pending), bill_id, card_number, plan_id, number or 0)
 
 
-def _reaching(day: date | None) -> Q:
-    if day is None:
-        return Q(purchase_day__isnull=False)
-    lengths = (Q(installments__lte=n, purchase_day__gte=add_months(day, -n - 1)) for n in _PLAN_LENGTHS)
-    return Q(*lengths, _connector=Q.OR) & Q(purchase_day__isnull=False)
+def _running_on(day: date) -> Q:
+    lengths = (Q(installments__lte=n, purchase_day__gte=add_months(day, -n)) for n in _PLAN_LENGTHS)
+    return Q(*lengths, _connector=Q.OR)
 
 
 def _naming(words: str) -> frozenset[str]:

@@ -1,7 +1,7 @@
 """The household's cards, each once, with its calendar, plans and bills. Nothing here is stored."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from functools import cached_property
@@ -12,7 +12,7 @@ from pydantic_core import from_json
 
 from finance.bulk import fetch
 from finance.contracts import BillPayment, CreditDetails
-from finance.days import SAO_PAULO, add_months, day_of, today
+from finance.days import LAST_DAY, SAO_PAULO, add_months, day_of, today
 from finance.minor_field import from_column
 from finance.models import Account, AccountType, Bill
 from finance.selection import Selection
@@ -123,6 +123,12 @@ class Card:
         return {self.numbers[bill.id]: bill.bank for bill in self.sent}
 
 
+class Placed(NamedTuple):
+    placement: Placement
+    lines: dict[int, list[Line]]  # by bill
+    plans: list[Plan]
+
+
 @dataclass
 class Ledger:
     """One card's bills from some day on."""
@@ -141,9 +147,12 @@ class Ledger:
 
 
 class Wallet:
-    def __init__(self, since: date | None = None) -> None:
-        """It answers for the bills due from that day on, and the plans with parts on them; or for all."""
-        self.today, self.since = today(), since
+    def __init__(
+        self, since: date | None = None, until: date | None = None, card_ids: Collection[str] | None = None
+    ) -> None:
+        """It answers for the bills due between those days, and for the plans bought or running between them."""
+        self.today = today()
+        self.since, self.until = since, until and min(until, LAST_DAY)
         self.selection, self.household = Selection.of(), load_household()
         families = defaultdict(list)
         for account in self.selection.accounts:
@@ -153,6 +162,7 @@ class Wallet:
         self.cards = {
             key: Card(key, sorted(accounts, key=_freshness, reverse=True), terms.get(key) or CardTerms(account_id=key))
             for key, accounts in families.items()
+            if card_ids is None or key in card_ids
         }
         self.rows = CardRows(self.cards)
         self._load_bills()
@@ -180,21 +190,24 @@ class Wallet:
 
     @cached_property
     def plans(self) -> list[Plan]:
-        firsts = [(card, self._first_number(card)) for card in self.cards.values()]
-        days = [card.calendar[first - 1].closing for card, first in firsts if first is not None]
-        return self.rows.plans(self.since and min([add_months(self.since, -_LOOK_BACK), *days]))
+        since, until = self.since, self.until
+        return self.rows.plans(since and add_months(since, -_LOOK_BACK), until and add_months(until, _LOOK_BACK))
 
-    def ledger(self, card: Card, until: date | None = None) -> Ledger:
-        """With `until`, the bills due after that day may lack rows."""
+    def placed(self, card: Card) -> Placed:
         calendar, first = card.calendar, self._first_number(card)
         plans = [plan for plan in self.plans if plan.card_id == card.id]
-        lines = {line.id: line for line in self.rows.lines(card.id, _window(card, first, until))}
+        lines = {line.id: line for line in self.rows.lines(card.id, _window(card, first, self.until))}
         lines.update((part.id, part) for plan in plans for part in plan.parts)
         itemised = {card.numbers[key] for key in {line.bill_id for line in lines.values()} if key in card.numbers}
         placement = Placement(calendar, card.numbers, itemised, plans)
         placed = defaultdict(list)
         for line in lines.values():
             placed[placement.number_of(line)].append(line)
+        return Placed(placement, placed, plans)
+
+    def ledger(self, card: Card) -> Ledger:
+        calendar, first = card.calendar, self._first_number(card)
+        placement, placed, plans = self.placed(card)
         payable = [plan for plan in plans if plan.last.currency == card.currency]
         evidence = Evidence(
             calendar,
@@ -204,7 +217,7 @@ class Wallet:
             card.bank_bills,
             placed,
             {calendar.number_due(due): paid for due, paid in card.marks.items()},
-            once_each(self._on_card(lines.values()), _on_bills(card, first)),
+            once_each(self._on_card(line for lines in placed.values() for line in lines), _on_bills(card, first)),
             _by_bill(placement, (part for plan in payable for part in plan.projected)),
             _by_bill(placement, (part for plan in payable for part in plan.skipped)),
         )

@@ -16,6 +16,7 @@ from household.documents import bare
 from household.models import Person
 from household.operations.changes import find
 from household.operations.schemas import Id, Text
+from planning.cards.basis import Basis, entries_by
 from planning.categories.names import UNCATEGORISED, Categories, tag_ids
 from planning.entries.kinds import INCOME_KINDS, SPENDING_KINDS, UNLISTED_KINDS, Kind
 from planning.entries.marks import is_behind
@@ -39,6 +40,8 @@ class Scope(Period):
     space_id: Id | None = None
     person_id: Id | None = None
     currency: Currency | None = None
+    basis: Basis = "installment"
+    """The date that card rows count on."""
 
 
 class Subject(Scope):
@@ -162,10 +165,20 @@ class View:
         # What a business pays its owner is income only where the business is out of sight.
         return Q(kind__in=INCOME_KINDS) | (Q(kind=Kind.WITHDRAWAL, debit=False) if self.query.space_id else Q())
 
+    @property
+    def is_redated(self) -> bool:
+        """Then the monthly rollup cannot answer for it."""
+        return self.query.basis != "installment"
+
+    @cached_property
+    def table(self) -> QuerySet[Entry]:
+        """The entries, with cards' rows on the days that the basis gives them."""
+        return entries_by(self.query.basis, *self.days, self.families) if self.is_redated else Entry.objects.all()
+
     def entries(self) -> QuerySet[Entry]:
         first, last = self.days
         period = Q(**{name: day for name, day in (("day__gte", first), ("day__lte", last)) if day})
-        return Entry.objects.filter(self.on_dimensions, self.on_details, period)
+        return self.table.filter(self.on_dimensions, self.on_details, period)
 
     @cached_property
     def selection(self) -> Selection:

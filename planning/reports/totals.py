@@ -12,7 +12,7 @@ from finance.bulk import fetch
 from finance.days import day_in_month, month_number, today
 from finance.minor_field import MinorSum, from_column
 from planning.entries.filters import View
-from planning.entries.models import Entry, MonthlyTotal
+from planning.entries.models import MonthlyTotal
 from planning.entries.store import DIMENSIONS
 
 _DAY = timedelta(days=1)
@@ -41,7 +41,7 @@ def summed(view: View, by: Sequence[str], where: Q | None = None) -> dict[tuple[
 def _parts(view: View, by: Sequence[str], where: Q) -> Iterator[Any]:
     first, last = view.days[0], min(view.days[1] or date.max, today())
     spans = [(first, last)]
-    if not view.on_details and set(by) <= set(DIMENSIONS):
+    if not (view.on_details or view.is_redated) and set(by) <= set(DIMENSIONS):
         first_month, last_month = month_number(first - _DAY) + 1 if first else 0, month_number(last + _DAY) - 1
         if first_month <= last_month:
             months = MonthlyTotal.objects.filter(where, calendar_month__range=(first_month, last_month)).values(*by)
@@ -51,7 +51,7 @@ def _parts(view: View, by: Sequence[str], where: Q) -> Iterator[Any]:
             spans += [(first, day_in_month(first_month, 1) - _DAY)] if first else []
     for start, end in spans:
         if start is None or start <= end:
-            entries = Entry.objects.filter(where, view.on_details, day__range=(start or date.min, end)).values(*by)
+            entries = view.table.filter(where, view.on_details, day__range=(start or date.min, end)).values(*by)
             unknowns = Count("*") - Count("amount_minor")
             figures = entries.annotate(total=MinorSum("amount_minor"), rows=Count("*"), unknowns=unknowns)
             yield from fetch(figures, *by, "total", "rows", "unknowns")
