@@ -1,5 +1,5 @@
 """The modules that define this package's operations."""
 
-from planning.reports import overview, spending
+from planning.reports import ceilings, comparison, dashboard, drawing, overview, spending, year
 
-__all__ = ["overview", "spending"]
+__all__ = ["ceilings", "comparison", "dashboard", "drawing", "overview", "spending", "year"]

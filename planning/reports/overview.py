@@ -61,14 +61,21 @@ def get_overview(caller: Caller, query: OverviewQuery) -> Overview:
     """Spending and income up to today, per currency. Bill payments, own transfers, investments and duplicates are
     neither; refunds lower spending."""
     view = View(query)
+    return Overview(totals=overview_of(view, query.explain), **dict(freshness_of(view)))
+
+
+def overview_of(view: View, explain: bool = False) -> list[CurrencyOverview]:
     currencies: dict[str, dict[tuple[str, bool], Total]] = defaultdict(dict)
     for (currency, kind, debit), total in summed(view, ("currency", "kind", "debit")).items():
         currencies[currency][kind, debit] = total
-    totals = [_overview(currency, currencies[currency], query) for currency in sorted(currencies)]
-    return Overview(totals=totals, **dict(freshness_of(view)))
+    return [_overview(currency, currencies[currency], view.query, explain) for currency in sorted(currencies)]
 
 
-def _overview(currency: str, totals: ByKind, query: OverviewQuery) -> CurrencyOverview:
+def nothing_in(currency: str) -> CurrencyOverview:
+    return _overview(currency, {}, Scope(), explain=True)
+
+
+def _overview(currency: str, totals: ByKind, query: Scope, explain: bool) -> CurrencyOverview:
     earned = (Kind.INCOME, Kind.WITHDRAWAL) if query.space_id else (Kind.INCOME,)
     spending = _bridge(totals, debit=True, counted=(Kind.SPENDING,), given_back=Kind.REFUND)
     income = _bridge(totals, debit=False, counted=earned, given_back=Kind.INCOME_RETURN)
@@ -82,8 +89,8 @@ def _overview(currency: str, totals: ByKind, query: OverviewQuery) -> CurrencyOv
         unknown_amount_count=sum(total.unknown for (kind, _), total in totals.items() if kind in counted),
         one_leg_minor=-totals.get((Kind.ONE_LEG, True), Total()).amount,
         withdrawals_minor=-withdrawn.amount if withdrawn else None,
-        spending_bridge=spending if query.explain else None,
-        income_bridge=income if query.explain else None,
+        spending_bridge=spending if explain else None,
+        income_bridge=income if explain else None,
     )
 
 

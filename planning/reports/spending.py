@@ -1,7 +1,7 @@
 """Spending, or income, grouped."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import product
 from typing import Annotated, Any, Literal
 
@@ -26,6 +26,18 @@ from planning.spaces.names import account_names
 Dimension = Literal["category", "group", "merchant", "tag", "person", "account", "space", "month"]
 # A currency, then an id for each dimension.
 Key = tuple[str, ...]
+
+DIMENSION_NAMES: dict[Dimension, str] = {
+    "category": "Categoria",
+    "group": "Grupo",
+    "merchant": "Estabelecimento",
+    "tag": "Etiqueta",
+    "person": "Pessoa",
+    "account": "Conta",
+    "space": "Espaço",
+    "month": "Mês",
+}
+MEASURE_NAMES: dict[Measure, str] = {"spending": "Gastos", "income": "Receitas"}
 
 _COLUMNS = {"group": "category", "tag": "tags", "person": "person_id", "account": "account_id", "space": "space_id"}
 
@@ -71,11 +83,12 @@ def get_spending(caller: Caller, query: SpendingQuery) -> Spending:
     kept = sorted(groups, key=lambda key: (-abs(groups[key].amount), key))[: query.limit]
     month = by.index("month") + 1 if "month" in by else 0
     kept.sort(key=lambda key: (key[0], key[month], -groups[key].amount))
+    kept_groups = {key: groups[key] for key in kept}
     return Spending(
         totals=[CurrencyTotal(**_figures(currency, totals[currency])) for currency in sorted(totals)],
         groups=[Group(**_figures(key[0], groups[key]), **dict(zip(by, key[1:], strict=True))) for key in kept],
         omitted_groups=len(groups) - len(kept),
-        names={name: names_of(view, name, {key[i] for key in kept}) for i, name in enumerate(by, 1) if name != "month"},
+        names={name: names_of(view, name, kept_groups, i) for i, name in enumerate(by, 1) if name != "month"},
         **dict(freshness_of(view)),
     )
 
@@ -95,7 +108,9 @@ def grouped(view: View, by: Sequence[Dimension], measure: Measure) -> tuple[dict
     return totals, groups
 
 
-def names_of(view: View, dimension: Dimension, ids: set[str]) -> dict[str, str]:
+def names_of(view: View, dimension: Dimension, groups: Mapping[Key, Total], place: int = 1) -> dict[str, str]:
+    """What the ids at that place of the groups' keys are called."""
+    ids = {key[place] for key in groups}
     names: dict[str, str]
     match dimension:
         case "category":
@@ -106,8 +121,8 @@ def names_of(view: View, dimension: Dimension, ids: set[str]) -> dict[str, str]:
                 for look in view.categories.looks.values()
             }
         case "merchant":
-            found = Entry.objects.filter(merchant__in=ids).values_list("merchant").annotate(Min("merchant_name"))
-            names = dict(found) | {UNCATEGORISED: "Não identificado"}
+            names = {key[place]: total.merchant_name for key, total in sorted(groups.items(), reverse=True)}
+            names[UNCATEGORISED] = "Não identificado"
         case "tag":
             names = dict(Tag.objects.values_list("id", "name")) | {UNCATEGORISED: "Sem etiqueta"}
         case "account":

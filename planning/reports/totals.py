@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Any
 
-from django.db.models import Count, Q, Sum
+from django.db.models import Count, Min, Q, Sum
 
 from finance.bulk import fetch
 from finance.days import day_in_month, month_number, today
@@ -23,8 +23,11 @@ class Total:
     amount: int = 0  # signed from the holder's side
     count: int = 0
     unknown: int = 0  # of those counted, how many have no known amount
+    merchant_name: str = ""  # when summed by merchant
 
     def add(self, other: "Total") -> None:
+        if other.merchant_name:
+            self.merchant_name = min(self.merchant_name or other.merchant_name, other.merchant_name)
         self.amount += other.amount
         self.count += other.count
         self.unknown += other.unknown
@@ -33,8 +36,9 @@ class Total:
 def summed(view: View, by: Sequence[str], where: Q | None = None) -> dict[tuple[Any, ...], Total]:
     """By those columns of an entry. `where` adds conditions on the rollup's dimensions."""
     totals: dict[tuple[Any, ...], Total] = defaultdict(Total)
-    for *key, amount, count, unknown in _parts(view, by, view.on_dimensions & (where or Q())):
-        totals[tuple(key)].add(Total(from_column(amount) or 0, count, unknown))
+    width = len(by)
+    for row in _parts(view, by, view.on_dimensions & (where or Q())):
+        totals[row[:width]].add(Total(from_column(row[width]) or 0, *row[width + 1 :]))
     return totals
 
 
@@ -54,4 +58,5 @@ def _parts(view: View, by: Sequence[str], where: Q) -> Iterator[Any]:
             entries = view.table.filter(where, view.on_details, day__range=(start or date.min, end)).values(*by)
             unknowns = Count("*") - Count("amount_minor")
             figures = entries.annotate(total=MinorSum("amount_minor"), rows=Count("*"), unknowns=unknowns)
-            yield from fetch(figures, *by, "total", "rows", "unknowns")
+            named = {"name": Min("merchant_name")} if "merchant" in by else {}
+            yield from fetch(figures.annotate(**named), *by, "total", "rows", "unknowns", *named)

@@ -1,0 +1,98 @@
+"""A business's revenue against its yearly ceiling."""
+
+from collections.abc import Iterable
+from datetime import date
+from decimal import Decimal
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from finance.days import today
+from finance.money import HOME_CURRENCY, GivenMinor, Minor
+from finance.selection import Day
+from household.operations.changes import Write, find
+from household.operations.refusals import Refusal
+from household.operations.registry import writes
+from household.operations.schemas import Id, Input, Output, Saved
+from planning.reports.comparison import percent
+from planning.reports.models import RevenueCeiling
+from planning.reports.topics import YearRow
+from planning.spaces.models import Space, SpaceType
+
+MEI_CEILING = 81_000_00  # in force since 2018
+_FEWEST_DAYS_TO_PROJECT = 60
+
+Standing = Literal["within", "near", "over", "far_over"]
+
+
+class BusinessYear(Output):
+    space_id: str
+    name: str
+    revenue_minor: Minor  # in reais: its income, less yield and what its owner put in
+    uncounted: int | None = None  # rows in another currency, or of unknown amount
+    projected_minor: Minor | None = None  # for the whole of a running year, at its rate so far
+    ceiling_minor: Minor | None  # for this year
+    opened_on: date | None = None
+    left_minor: Minor | None = None
+    percent: Decimal | None = None
+    standing: Standing | None = None  # near from 80%; far_over past the MEI's tolerance of 20%
+
+
+class CeilingInput(Input):
+    space_id: Id
+    yearly_minor: Annotated[GivenMinor, Field(gt=0)] | None
+    """Null for a business that has no ceiling."""
+    opened_on: Day | None = None
+    """In that year the ceiling is proportional to the months open."""
+    revision: int | None = None
+
+
+@writes(rest="PUT spaces/{space_id}/ceiling")
+def set_revenue_ceiling(write: Write, data: CeilingInput) -> Saved:
+    """Sets a business space's yearly revenue ceiling, which is the MEI's until then."""
+    space = find(Space, data.space_id)
+    if space.type != SpaceType.BUSINESS:
+        raise Refusal.of_field("space_id", "Só um espaço de empresa tem teto de faturamento.")
+    values = {"yearly_minor": data.yearly_minor, "opened_on": data.opened_on}
+    if ceiling := RevenueCeiling.objects.filter(space=space).first():
+        write.update(ceiling, data.revision, **values)
+    else:
+        ceiling = write.create(RevenueCeiling(space=space, **values))
+    return Saved(id=space.id, revision=ceiling.revision)
+
+
+def ceiling_of(space: Space) -> RevenueCeiling:
+    return RevenueCeiling.objects.filter(space=space).first() or RevenueCeiling(space=space, yearly_minor=MEI_CEILING)
+
+
+def business_year(space: Space, year: int, rows: Iterable[YearRow]) -> BusinessYear | None:
+    """None for a year before it opened, unless money came in."""
+    setting = ceiling_of(space)
+    amounts = [row.amount_minor if row.currency == HOME_CURRENCY else None for row in rows if row.space_id == space.id]
+    revenue, first, last = sum(filter(None, amounts)), date(year, 1, 1), date(year, 12, 31)
+    opened = setting.opened_on or first
+    if opened > last and not amounts:
+        return None
+    first = max(first, opened) if opened <= last else first
+    passed = (today() - first).days + 1
+    running = today() < last and passed >= _FEWEST_DAYS_TO_PROJECT
+    # The month in which it opened counts whole.
+    ceiling = setting.yearly_minor * (13 - first.month) // 12 if setting.yearly_minor and opened <= last else None
+    return BusinessYear(
+        space_id=space.id,
+        name=space.name,
+        revenue_minor=revenue,
+        uncounted=amounts.count(None) or None,
+        projected_minor=revenue * ((last - first).days + 1) // passed if running else None,
+        ceiling_minor=ceiling,
+        opened_on=setting.opened_on,
+        left_minor=ceiling - revenue if ceiling else None,
+        percent=percent(revenue, ceiling or 0),
+        standing=_standing(revenue, ceiling) if ceiling else None,
+    )
+
+
+def _standing(revenue: int, ceiling: int) -> Standing:
+    if revenue > ceiling:
+        return "far_over" if revenue * 5 > ceiling * 6 else "over"
+    return "near" if revenue * 5 >= ceiling * 4 else "within"

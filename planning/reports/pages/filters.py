@@ -1,0 +1,46 @@
+"""What the report pages share: filters that live in the URL, and links that keep them."""
+
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import urlencode
+
+from django import forms
+from django.http import HttpRequest
+from django.urls import reverse
+
+from household.operations.refusals import Refusal
+from planning.accounts.forms import PersonField, SpaceField
+from planning.reports.periods import Span
+
+
+class WhoseForm(forms.Form):
+    """Its fields are named as the operations name their input."""
+
+    space_id = SpaceField(required=False, blank="Todos os espaços")
+    person_id = PersonField(required=False, blank="Todas as pessoas")
+
+    def __init__(self, request: HttpRequest) -> None:
+        super().__init__(request.GET, initial=request.GET.dict(), label_suffix="")
+
+    def given(self) -> dict[str, Any]:
+        """The fields that were filled in, or a refusal."""
+        if not self.is_valid():
+            raise Refusal("INVALID_INPUT", self.complaint())
+        return {name: value for name, value in self.cleaned_data.items() if value not in (None, "")}
+
+    def complaint(self) -> str:
+        return " ".join(f"{self[name].label}: {errors[0]}" for name, errors in self.errors.items())
+
+    def whose(self) -> list[forms.BoundField]:
+        """Those with more than one space or person to choose from."""
+        return [self[name] for name in ("space_id", "person_id") if len(self[name].field.choices) > 2]  # type: ignore[attr-defined]
+
+
+def page_url(name: str, filters: Mapping[str, Any], /, **changes: Any) -> str:
+    given = {key: value for key, value in {**filters, **changes}.items() if value not in (None, "")}
+    return reverse(name) + (f"?{urlencode(given)}" if given else "")
+
+
+def days(span: Span) -> dict[str, Any]:
+    """As the filters of the transactions page."""
+    return {"month": span.month, "from": span.first, "to": span.last}

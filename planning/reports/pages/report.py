@@ -1,0 +1,160 @@
+"""Any period's spending or income, grouped and compared."""
+
+from datetime import date
+from decimal import Decimal
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from finance.days import day_in_month, month_label, month_number, today
+from finance.templatetags.amounts import money
+from household.templatetags.workspace import month_name
+from planning.entries.filters import Measure
+from household.forms import DayField
+from household.operations.callers import Caller
+from household.operations.refusals import Refusal
+from planning.accounts.forms import AccountField
+from planning.categories.forms import CategoryField
+from planning.charts import Bars, Series
+from planning.entries.shown import transactions_url
+from planning.reports.comparison import ComparisonQuery, GroupDifference, get_report, percent
+from planning.reports.drawing import MEASURE_TONES, Point, chart_of, labels_of, main_currency, points_of
+from planning.reports.pages.filters import WhoseForm, days, page_url
+from planning.reports.spending import DIMENSION_NAMES, MEASURE_NAMES
+
+_MOST_ROWS, _MOST_COMPARED = 100, 5
+_AGAINST = {"previous_period": "O período anterior", "previous_month": "Um mês antes", "previous_year": "Um ano antes"}
+_FILTER_OF = {"person": "person_id", "account": "account_ids", "space": "space_id"}
+_PERIOD = ("month", "from", "to", "previous_from", "previous_to")
+
+
+class ReportForm(WhoseForm):
+    measure = forms.ChoiceField(label="Mostrar", required=False, choices=MEASURE_NAMES.items())
+    group_by = forms.ChoiceField(label="Por", required=False, choices=DIMENSION_NAMES.items())
+    against = forms.ChoiceField(label="Comparar com", required=False, choices=_AGAINST.items())
+    month = forms.CharField(label="Mês", required=False, widget=forms.HiddenInput)
+    currency = forms.CharField(label="Moeda", required=False, widget=forms.HiddenInput)
+    previous_from = DayField(label="Comparar de", required=False)
+    previous_to = DayField(label="Comparar até", required=False)
+    account_ids = AccountField(required=False, blank="Todas as contas")
+    category = CategoryField(required=False, blank="Todas as categorias")
+    text = forms.CharField(label="Com o texto", required=False)
+
+    def __init__(self, request: HttpRequest) -> None:
+        super().__init__(request)
+        self.fields["from"] = DayField(label="De", required=False)
+        self.fields["to"] = DayField(label="Até", required=False)
+
+    def given(self) -> dict[str, Any]:
+        filters = super().given()
+        if "from" in filters:  # typed dates replace the month that the page was on
+            filters.pop("month", None)
+        return filters
+
+    def foremost(self) -> list[forms.BoundField]:
+        return [*(self[name] for name in ("measure", "group_by", "against")), *self.whose()]
+
+    def others(self) -> list[forms.BoundField]:
+        return [self[name] for name in ("from", "to", "previous_from", "previous_to", "account_ids", "category", "text")]
+
+
+def reports(request: HttpRequest) -> HttpResponse:
+    form = ReportForm(request)
+    context: dict[str, Any] = {"form": form, "periods": _periods({})}
+    try:
+        context |= _report(Caller.of(request), form.given())
+    except Refusal as refusal:
+        if refusal.code != "INVALID_INPUT":
+            raise
+        context["complaint"] = " ".join(issue["message"] for issue in refusal.issues) or refusal.message
+    context["refined"] = any(field.value() for field in form.others())
+    return render(request, "planning/reports/report.html", context, status=400 if "complaint" in context else 200)
+
+
+def _report(caller: Caller, filters: dict[str, Any]) -> dict[str, Any]:
+    accounts = {"account_ids": [filters["account_ids"]]} if "account_ids" in filters else {}
+    report = get_report(caller, filters | accounts | {"currency": None, "limit": 5000})
+    defaults = ComparisonQuery()
+    by, measure = filters.get("group_by", defaults.group_by), filters.get("measure", defaults.measure)
+    currency = filters.get("currency", "").upper() or main_currency(t.currency for t in report.totals if t.count)
+    total = next((total for total in report.totals if total.currency == currency), None)
+    groups = [group for group in report.groups if group.currency == currency]
+    groups.sort(key=lambda group: group.id if by == "month" else (-group.total_minor, -group.previous_minor))
+    subject = {name: value for name, value in filters.items() if name not in (*_PERIOD, "group_by", "measure", "against")}
+    now, before = (
+        subject | days(span) | {"currency": currency, "counts_as": measure}
+        for span in (report.period, report.previous_period)
+    )
+
+    def link(key: str, rows: dict[str, Any] = now) -> str:
+        return transactions_url(rows | {_FILTER_OF.get(by, by): key})
+
+    title = f"{MEASURE_NAMES[measure]} por {DIMENSION_NAMES[by].lower()}"
+    compared = groups if by == "month" else groups[:_MOST_COMPARED]
+    amounts = {group.id: group.total_minor for group in groups if group.count}
+    points = [] if by == "month" else points_of(amounts, {group.id: group.name for group in groups}, by)
+    series = [
+        Series("Antes", [g.previous_minor for g in compared], "gray", [link(g.previous_id or g.id, before) for g in compared]),
+        Series("Agora", [g.total_minor for g in compared], MEASURE_TONES[measure], [link(g.id) for g in compared]),
+    ]
+    labels = labels_of([Point.model_validate(group) for group in compared], by)
+    return {
+        "report": report,
+        "periods": _periods(filters, report.period.month, report.this_month),
+        "title": title,
+        "measure": measure,
+        "measure_name": MEASURE_NAMES[measure],
+        "by": by,
+        "by_name": DIMENSION_NAMES[by],
+        "currency": currency,
+        "change": total,
+        "url": transactions_url(now),
+        "previous_url": transactions_url(before),
+        "currencies": [(t, page_url("reports", filters, currency=t.currency)) for t in report.totals if t is not total],
+        "shares_chart": points and chart_of(title, points, by, "doughnut", measure, currency, link),
+        "comparison_chart": Bars(f"{title}, antes e agora", labels, series, currency=currency),
+        "variation": total and _written(total.percent, "+"),
+        "running": report.period.month == month_label(report.this_month),
+        "rows": [
+            _row(group, total.total_minor, measure) | {"url": link(group.id), "previous_url": link(group.previous_id or group.id, before)}
+            for group in groups[:_MOST_ROWS]
+            if total
+        ],
+        "omitted": len(groups[_MOST_ROWS:]) + report.omitted_groups,
+    }
+
+
+def _row(group: GroupDifference, total: int, measure: Measure) -> dict[str, Any]:
+    difference = group.difference_minor
+    return {
+        "name": month_name(group.id).capitalize() if group.previous_id else group.name,
+        "total": money(group.total_minor, group.currency),
+        "share": _written(percent(group.total_minor, total)),
+        "previous": money(group.previous_minor, group.currency),
+        "difference": "+" * (difference > 0) + money(difference, group.currency) if difference else "—",
+        "percent": _written(group.percent, "+") if difference else "",
+        "better": difference > 0 if measure == "income" else difference < 0,
+    }
+
+
+def _written(share: Decimal | None, sign: str = "") -> str:
+    return "" if share is None else f"{share:{sign},}%".translate(str.maketrans(",.-", ".,−"))
+
+
+def _periods(filters: dict[str, Any], month: str | None = None, this_month: int = 0) -> list[tuple[str, str, bool]]:
+    """Ready-made ones: each one's name and address, and whether it is shown."""
+    day = today()
+    current, calendar = this_month or month_number(day), month_number(day)
+    month_end = day_in_month(calendar, 31)
+    periods: dict[str, dict[str, Any]] = {
+        "Este mês": {"month": month_label(current)},
+        "Mês passado": {"month": month_label(current - 1)},
+        "3 meses": {"from": day_in_month(calendar - 2, 1), "to": month_end},
+        "12 meses": {"from": day_in_month(calendar - 11, 1), "to": month_end},
+        **{str(year): {"from": date(year, 1, 1), "to": date(year, 12, 31)} for year in (day.year, day.year - 1)},
+    }
+    kept = {name: value for name, value in filters.items() if name not in _PERIOD}
+    shown = {"month": month} if month else {name: filters.get(name) for name in ("from", "to")}
+    return [(name, page_url("reports", kept | period), period == shown) for name, period in periods.items()]

@@ -1,0 +1,141 @@
+"""The year, and the income-tax worksheet."""
+
+from collections.abc import Iterable
+from html import escape
+from django.utils.safestring import SafeString
+from finance.money import format_number
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from finance.days import today
+from finance.forms import MoneyField
+from household.dialogs import form_dialog
+from household.forms import DayField, OperationForm, RevisionField
+from household.operations.callers import Caller
+from household.operations.changes import find
+from planning.charts import Bars, Series, month_labels
+from planning.entries.ids import require_entries
+from planning.entries.shown import shown_rows, transactions_url
+from planning.reports.ceilings import ceiling_of, set_revenue_ceiling
+from planning.reports.drawing import MEASURE_TONES, main_currency
+from planning.reports.pages.filters import WhoseForm, days, page_url
+from planning.reports.spending import MEASURE_NAMES
+from planning.reports.topics import COSTS, Topic
+from planning.reports.year import CurrencyYear, Year, YearLine, get_year, get_year_rows
+from planning.spaces.models import Space
+
+_YEARS_OFFERED, _MOST_ROWS = 6, 500
+_TOPICS = {
+    Topic.INTEREST: ("Juros e multas", ""),
+    Topic.IOF: ("IOF", ""),
+    Topic.FEES: ("Tarifas e anuidades", ""),
+    Topic.REVENUE: ("Faturamento", ""),
+    Topic.INCOME: ("Rendimentos", "O que entrou, por quem pagou. Na declaração vai o valor bruto, que está no informe."),
+    Topic.HEALTH: ("Saúde", "Consultas, exames, dentista e plano. Farmácia e ótica ficam de fora."),
+    Topic.EDUCATION: ("Educação", "Escola e faculdade. Cursos livres e livros ficam de fora, e há um limite por pessoa."),
+    Topic.PENSION: ("Previdência", "O informe diz se o plano é PGBL, que se deduz, ou VGBL, que vai em Bens e Direitos."),
+    Topic.MORTGAGE: ("Financiamento do imóvel", "O que foi pago no ano se soma ao valor do imóvel em Bens e Direitos."),
+    Topic.OTHER_LOANS: ("Outros financiamentos e empréstimos", "Veja se algum deles é o de um imóvel ou de um carro."),
+}
+
+
+class YearForm(WhoseForm):
+    year = forms.IntegerField(label="Ano", required=False)
+
+
+class YearRowsForm(YearForm):
+    topic = forms.ChoiceField(label="Assunto", choices=[(topic, topic) for topic in Topic])
+    key = forms.CharField(label="Linha", required=False)
+
+
+class CeilingForm(OperationForm):
+    operation = set_revenue_ceiling
+    yearly_minor = MoneyField(label="Teto por ano", required=False, help_text="Em branco, a empresa fica sem teto.")
+    opened_on = DayField(label="Aberta em", required=False, help_text="No ano da abertura, o teto é proporcional.")
+    revision = RevisionField()
+
+
+def year(request: HttpRequest) -> HttpResponse:
+    form = YearForm(request)
+    # In January the year worth looking at is the one that has just ended.
+    filters = {"year": today().year - (today().month == 1)} | form.given()
+    report = get_year(Caller.of(request), filters)
+    main = main_currency(totals.currency for totals in report.totals or ())
+    context = _frame(form, filters, report) | {
+        "currencies": [_tables(t, filters, report) for t in sorted(report.totals or (), key=lambda t: t.currency != main)],
+        "costs": [
+            (costs, [(_TOPICS[topic][0], getattr(costs, f"{topic}_minor"), page_url("year_rows", filters, topic=topic)) for topic in COSTS])
+            for costs in report.costs or ()
+        ],
+        "businesses": [
+            (business, page_url("year_rows", {"year": report.year, "space_id": business.space_id}, topic=Topic.REVENUE))
+            for business in report.businesses or ()
+        ],
+    }
+    return render(request, "planning/reports/year.html", context)
+
+
+def income_tax(request: HttpRequest) -> HttpResponse:
+    form = YearForm(request)
+    filters = {"year": today().year - 1} | form.given()
+    report = get_year(Caller.of(request), filters | {"sections": ["tax"]})
+    sections = [
+        (*_TOPICS[s.topic], s, [(line, page_url("year_rows", filters, topic=s.topic, key=line.key)) for line in s.lines])
+        for s in (report.tax.sections if report.tax else ())
+        if s.lines or s.topic is not Topic.OTHER_LOANS
+    ]
+    return render(request, "planning/reports/income_tax.html", _frame(form, filters, report) | {"sections": sections})
+
+
+def year_rows(request: HttpRequest) -> HttpResponse:
+    filters = YearRowsForm(request).given()
+    ids = get_year_rows(Caller.of(request), filters).ids[::-1]
+    entries = require_entries(ids[:_MOST_ROWS])
+    context = {
+        "title": f"{_TOPICS[filters['topic']][0]} em {filters.get('year', today().year)}",
+        "rows": shown_rows(entries[key] for key in ids[:_MOST_ROWS]),
+        "omitted": len(ids[_MOST_ROWS:]),
+    }
+    return render(request, "planning/reports/year_rows.html", context)
+
+
+def revenue_ceiling(request: HttpRequest, id: str) -> HttpResponse:
+    space = find(Space, id)
+    form = CeilingForm(request, ceiling_of(space), space_id=id)
+    return form_dialog(form, title=f"Teto de {space.name}", done="Teto salvo.", back="year")
+
+
+def _frame(form: YearForm, filters: dict[str, Any], report: Year) -> dict[str, Any]:
+    years = {report.year, *range(today().year - _YEARS_OFFERED + 1, today().year + 1)}
+    return {"form": form, "report": report, "years": [str(year) for year in sorted(years, reverse=True)]}
+
+
+def _cells(figures: Iterable[tuple[int, str]], currency: str) -> SafeString:
+    """A year's table has hundreds, which a template would take long over."""
+    cell, empty = '<td class="numeric"><a href="{}">{}</a></td>', '<td class="numeric muted">—</td>'
+    return SafeString("".join(cell.format(escape(url), format_number(minor, currency)) if minor else empty for minor, url in figures))
+
+
+def _tables(totals: CurrencyYear, filters: dict[str, Any], report: Year) -> dict[str, Any]:
+    whose = {name: filters.get(name) for name in ("space_id", "person_id")}
+    rows = whose | days(report.period) | {"currency": totals.currency}
+
+    def cells(line: YearLine, **subject: str) -> dict[str, Any]:
+        url = transactions_url(rows, **subject)
+        links = [f"{url}&month={month}" for month in totals.months]
+        figures = zip([line.total_minor, *line.by_month], [url, *links], strict=True)
+        return {"line": line, "url": url, "links": links, "cells": _cells(figures, totals.currency)}
+
+    tables, series = [], []
+    for measure, name in MEASURE_NAMES.items():
+        lines = getattr(totals, measure)
+        total = cells(lines, counts_as=measure)
+        categories = [cells(line, counts_as=measure, category=line.id) for line in lines.categories]
+        tables.append({"name": name, "total": total, "categories": categories})
+        series.append(Series(name, lines.by_month, MEASURE_TONES[measure], total["links"]))
+    labels = month_labels(totals.months)
+    chart = Bars(f"Gastos e receitas de {report.year}, mês a mês", labels, series, currency=totals.currency)
+    return {"totals": totals, "labels": labels, "tables": tables, "chart": chart}

@@ -1,0 +1,99 @@
+"""This month, and the earlier period that a period is compared with."""
+
+from copy import copy
+from datetime import date, timedelta
+from functools import cached_property
+from typing import Any, Literal
+
+from pydantic import Field
+
+from finance.days import add_months, day_in_month, month_label, month_number, parse_month, today
+from household.operations.refusals import Refusal
+from household.operations.schemas import Output
+from planning.entries.filters import View
+from planning.spaces.cycles import cycle_of, days_of
+from planning.spaces.models import PERSONAL
+
+Against = Literal["previous_period", "previous_month", "previous_year"]
+
+_DAY = timedelta(days=1)
+_EARLY_DAYS = 5
+
+
+class Span(Output):
+    """As a filter, it selects the rows behind a figure."""
+
+    month: str | None = None
+    first: date = Field(alias="from")
+    last: date = Field(alias="to")
+
+
+def varied(view: View, **fields: Any) -> View:
+    """The view of a query that differs in those fields, without reading the household again."""
+    other = copy(view)
+    for name in vars(view):
+        if isinstance(getattr(View, name, None), cached_property):
+            delattr(other, name)
+    other.query = view.query.model_copy(update=fields)
+    return other
+
+
+def over(view: View, span: Span) -> View:
+    return varied(view, month=span.month, first=span.first, last=span.last)
+
+
+def start_day(view: View) -> int:
+    """Over all spaces, the personal one says which month it is."""
+    return view.household.month_starts.get(view.query.space_id or PERSONAL, 1)
+
+
+def this_month(view: View) -> int:
+    return cycle_of(today(), start_day(view))
+
+
+def month_just_began(view: View) -> bool:
+    return (today() - days_of(this_month(view), start_day(view))[0]).days < _EARLY_DAYS
+
+
+def bounded(view: View) -> View:
+    """With a first day: this month's, where no period was given."""
+    query = view.query
+    if query.last and not (query.first or query.month):
+        raise Refusal.of_field("from", "Informe também a data inicial do período.")
+    return view if query.first or query.month else varied(view, month=month_label(this_month(view)))
+
+
+def span_of(view: View) -> Span:
+    """The days of a `bounded` view that have come."""
+    first, last = _ends(view)
+    return Span(month=view.query.month, first=first, last=min(last, max(first, today())))
+
+
+def earlier_span(view: View, against: Against) -> Span:
+    """A period that is still running is compared with as much of the earlier one as has passed of it."""
+    query, (first, last), passed = view.query, _ends(view), span_of(view).last
+    whole_month = query.month and not (query.first or query.last)
+    months = {"previous_month": 1, "previous_year": 12}.get(against, 1 if query.month else _whole_months(first, last))
+    if not months:
+        days = last - first + _DAY
+        return Span(first=first - days, last=passed - days)
+    month = month_label(parse_month(query.month) - months) if query.month else None
+    # A period that reaches its month's end does so in the earlier month too, however long that is.
+    to_the_end = passed == last and (whole_month or (last + _DAY).day in (1, first.day))
+    end = add_months(last + _DAY, -months) - _DAY if to_the_end else add_months(passed, -months)
+    start = add_months(first, -months)
+    return Span(month=month, first=start, last=max(start, end))
+
+
+def _ends(view: View) -> tuple[date, date]:
+    first = view.days[0] or today()
+    last = view.days[1] or max(first, today())
+    if first > last:
+        raise Refusal.of_field("month", "As datas ficam fora desse mês. Informe só o mês ou só as datas.")
+    return first, last
+
+
+def _whole_months(first: date, last: date) -> int:
+    """How many, or 0 if the period is not made of them."""
+    months = month_number(last + _DAY) - month_number(first)
+    return months if day_in_month(month_number(first) + months, first.day) == last + _DAY else 0

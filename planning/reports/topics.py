@@ -1,0 +1,140 @@
+"""Which of a year's entries are a cost of credit, a business's revenue, or matter to the income tax."""
+
+import re
+from collections.abc import Collection
+from enum import StrEnum
+from functools import reduce
+from operator import or_
+from typing import NamedTuple
+
+from django.db.models import Q
+from pydantic_core import from_json
+
+from finance.bulk import fetch
+from finance.minor_field import from_column
+from finance.models import Transaction
+from planning.categories import standard
+from planning.categories.pluggy import category_id_of
+from planning.entries.filters import View
+from planning.entries.ids import entries_named
+from planning.entries.kinds import INCOME_KINDS, SPENDING_KINDS, CategorySource, Kind, Reason
+from planning.matching.rows import read_text
+from planning.matching.wordings import Sign
+
+
+class Topic(StrEnum):
+    INTEREST = "interest"
+    IOF = "iof"
+    FEES = "fees"
+    REVENUE = "revenue"
+    INCOME = "income"
+    HEALTH = "health"
+    EDUCATION = "education"
+    PENSION = "pension"
+    MORTGAGE = "mortgage"
+    OTHER_LOANS = "other_loans"
+
+
+COSTS = (Topic.INTEREST, Topic.IOF, Topic.FEES)
+
+_HEALTH, _EDUCATION, _INSURANCE = ("saude-geral", "odontologia"), ("educacao-geral", "faculdade"), "seguro"
+_COST_REASONS = (Reason.BILL_CHARGE, Reason.FINANCED_BILL, Reason.CARD_FUNDING_KEPT)
+_COST_OPENINGS = ("iof", "juros", "tarifa", "anuidade", "encargo")
+_PENSION_WORDS = ("previd", "pgbl", "vgbl", "inss")
+
+
+class _Evidence(NamedTuple):
+    pluggy_ids: tuple[str, ...]  # how they start
+    wording: re.Pattern[str]
+
+
+_IOF = _Evidence(("1503",), re.compile(r"\biof\b"))
+_BANK_FEE = _Evidence(("16",), re.compile(r"\b(cesta|pacote) (de )?servicos"))
+_HEALTH_PLAN = _Evidence(("2003",), re.compile(r"\b(saude|odonto\w*|dental|unimed|amil|hapvida|notre ?dame)\b"))
+_GOODS = _Evidence(("0806", "1803"), re.compile(r"\b(livraria|papelaria|op?ticas?)\b"))  # never deductible
+_PENSION = _Evidence(("0307",), re.compile(r"\b(previd\w*|pgbl|vgbl|inss)\b"))
+_MORTGAGE = _Evidence(("02030001",), re.compile(r"\b(imob\w*|imovel|hab|habitac\w*|da casa)\b"))
+
+
+class YearRow(NamedTuple):
+    id: str
+    row_id: str
+    other_id: str
+    kind: str
+    reason: str
+    category: str
+    category_source: str
+    description: str
+    merchant: str
+    merchant_name: str
+    document: str
+    person_id: str
+    space_id: str
+    currency: str
+    amount_minor: int | None
+
+
+def sorted_by_topic(view: View, businesses: Collection[str]) -> dict[Topic, list[YearRow]]:
+    """The view's entries that are about each. A business has costs and revenue, and is no part of a person's tax."""
+    found = fetch(view.entries().filter(_worth_a_look()).order_by("day", "id"), *YearRow._fields)
+    rows = [YearRow._make((*row[:-1], from_column(row[-1]))) for row in found]
+    pluggy_ids = _pluggy_ids({row.row_id for row in rows if row.kind not in INCOME_KINDS})
+    topics: dict[Topic, list[YearRow]] = {topic: [] for topic in Topic}
+    spent = {row.id: row for row in rows if row.kind == Kind.SPENDING}
+    refunded = entries_named({row.other_id for row in rows if row.kind == Kind.REFUND} - {""})
+    purchases = {key: spent[entry.id] for key, entry in refunded.items() if entry.id in spent}
+    for row in rows:
+        # What came back is filed under what it came back for.
+        like = purchases.get(row.other_id, row) if row.kind == Kind.REFUND else row
+        if topic := _topic(like, pluggy_ids.get(like.row_id, ""), like.space_id in businesses):
+            topics[topic].append(
+                row if like is row else like._replace(id=row.id, kind=row.kind, amount_minor=row.amount_minor)
+            )
+    return topics
+
+
+def _worth_a_look() -> Q:
+    categories = (*_HEALTH, *_EDUCATION, _INSURANCE, standard.INTEREST, standard.FEES, standard.LOANS)
+    worded = [Q(search__startswith=word) for word in _COST_OPENINGS] + [Q(search__contains=w) for w in _PENSION_WORDS]
+    spent = reduce(or_, worded, Q(category__in=categories) | Q(reason__in=_COST_REASONS))
+    return (
+        Q(kind__in=INCOME_KINDS)
+        | Q(kind=Kind.WITHDRAWAL, debit=False)
+        | Q(kind=Kind.INVESTMENT, debit=True)
+        | (Q(kind__in=SPENDING_KINDS) & spent)
+    )
+
+
+def _pluggy_ids(row_ids: set[str]) -> dict[str, str]:
+    found = fetch(Transaction.objects.filter(id__in=row_ids), "id", "category", "identification")
+    return {key: category_id_of(details and from_json(details).get("category_id"), label) for key, label, details in found}
+
+
+def _topic(row: YearRow, pluggy_id: str, in_business: bool) -> Topic | None:
+    if row.kind in (*INCOME_KINDS, Kind.WITHDRAWAL):
+        sold = row.kind != Kind.WITHDRAWAL and row.reason != Reason.YIELD
+        return Topic.INCOME if not in_business else Topic.REVENUE if sold else None
+    text = read_text(row.description)
+
+    def shows(evidence: _Evidence) -> bool:
+        return pluggy_id.startswith(evidence.pluggy_ids) or bool(evidence.wording.search(text.folded))
+
+    if row.kind != Kind.INVESTMENT:
+        charged = row.category in (standard.INTEREST, standard.FEES) or row.reason in _COST_REASONS
+        if charged or text.folded.startswith(_COST_OPENINGS):
+            if shows(_IOF):
+                return Topic.IOF
+            if row.category == standard.INTEREST or Sign.INTEREST in text.signs or row.reason == Reason.FINANCED_BILL:
+                return Topic.INTEREST
+            if Sign.FEE in text.signs or shows(_BANK_FEE) or row.reason in _COST_REASONS:
+                return Topic.FEES
+    if in_business:
+        return None
+    if row.category in (*_HEALTH, *_EDUCATION):
+        chosen = row.category_source in (CategorySource.EDIT, CategorySource.RULE)
+        return None if shows(_GOODS) and not chosen else Topic.HEALTH if row.category in _HEALTH else Topic.EDUCATION
+    if row.category == _INSURANCE and shows(_HEALTH_PLAN):
+        return Topic.HEALTH
+    if row.category == standard.LOANS:
+        return Topic.MORTGAGE if shows(_MORTGAGE) else Topic.OTHER_LOANS
+    return Topic.PENSION if shows(_PENSION) else None

@@ -1,0 +1,172 @@
+"""A calendar year: month by month, what credit cost, a business's ceiling and the income-tax worksheet."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from datetime import date
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from finance.days import FIRST_DAY, LAST_DAY, month_label, today
+from finance.money import Minor
+from household.operations.callers import Caller
+from household.operations.refusals import Refusal
+from household.operations.registry import reads
+from household.operations.schemas import Id, Input, Output
+from planning.entries.filters import Measure, Scope, View
+from planning.reports.ceilings import BusinessYear, business_year
+from planning.reports.periods import Span, span_of, varied
+from planning.reports.silence import ReportFreshness, freshness_of
+from planning.reports.spending import grouped, names_of
+from planning.reports.topics import COSTS, Topic, YearRow, sorted_by_topic
+from planning.reports.totals import Total
+from planning.reports.worksheet import Worksheet, by_line, worksheet_of
+from planning.spaces.models import Space, SpaceType
+
+Section = Literal["months", "costs", "businesses", "tax"]
+
+
+class YearScope(Input):
+    year: Annotated[int, Field(ge=FIRST_DAY.year + 1, le=LAST_DAY.year)] | None = None
+    space_id: Id | None = None
+    person_id: Id | None = None
+
+
+class YearQuery(YearScope):
+    sections: list[Section] = ["months", "costs", "businesses"]
+
+
+class YearRowsQuery(YearScope):
+    topic: Topic
+    key: str | None = None  # of a line of the worksheet
+
+
+class YearLine(Output):
+    total_minor: Minor
+    by_month: list[Minor]  # in the order of `months`
+
+
+class CategoryYear(YearLine):
+    id: str
+    name: str
+
+
+class MeasureYear(YearLine):
+    categories: list[CategoryYear]
+
+
+class CurrencyYear(Output):
+    currency: str
+    months: list[str]
+    spending: MeasureYear
+    income: MeasureYear
+    left: YearLine
+    unknown_amount_count: int
+
+
+class Costs(Output):
+    currency: str
+    interest_minor: Minor
+    iof_minor: Minor
+    fees_minor: Minor
+    total_minor: Minor
+
+
+class Year(ReportFreshness):
+    year: int
+    period: Span
+    totals: list[CurrencyYear] | None
+    costs: list[Costs] | None
+    businesses: list[BusinessYear] | None
+    tax: Worksheet | None
+
+
+class YearRows(Output):
+    ids: list[str]
+
+
+@reads(mcp=True, rest="GET year")
+def get_year(caller: Caller, query: YearQuery) -> Year:
+    """A calendar year (default: this one). months: income and spending by month and category; costs: interest, IOF,
+    bank fees; businesses: revenue against the MEI ceiling; tax: income-tax (IRPF) worksheet, with 31 Dec balances."""
+    view, wanted = _view_of(query), query.sections
+    period, businesses = span_of(view), _businesses(query)
+    topics = sorted_by_topic(view, businesses) if set(wanted) - {"months"} else {}
+    return Year(
+        year=period.first.year,
+        period=period,
+        totals=_by_month(view) if "months" in wanted else None,
+        costs=_costs(topics) if "costs" in wanted else None,
+        businesses=_ceilings(view, businesses, topics) if "businesses" in wanted else None,
+        tax=worksheet_of(topics) if "tax" in wanted else None,
+        **dict(freshness_of(view)),
+    )
+
+
+@reads()
+def get_year_rows(caller: Caller, query: YearRowsQuery) -> YearRows:
+    """The entries behind a cost, a business's revenue or a line of the worksheet."""
+    rows = sorted_by_topic(_view_of(query), _businesses(query))[query.topic]
+    return YearRows(ids=[row.id for row in (by_line(rows)[query.key] if query.key else rows)])
+
+
+def _view_of(query: YearScope) -> View:
+    first = date(query.year or today().year, 1, 1)
+    if first > today():
+        raise Refusal.of_field("year", f"{first.year} ainda não começou. Escolha um ano até {today().year}.")
+    last = min(date(first.year, 12, 31), today())
+    return View(Scope(first=first, last=last, space_id=query.space_id, person_id=query.person_id))
+
+
+def _businesses(query: YearScope) -> dict[str, Space]:
+    return {s.id: s for s in Space.objects.filter(type=SpaceType.BUSINESS) if query.space_id in (None, s.id)}
+
+
+def _ceilings(view: View, spaces: dict[str, Space], topics: Mapping[Topic, Sequence[YearRow]]) -> list[BusinessYear]:
+    if spaces and view.query.person_id:  # a ceiling is on the whole business
+        topics = sorted_by_topic(varied(view, person_id=None), spaces)
+    years = (business_year(space, span_of(view).first.year, topics[Topic.REVENUE]) for space in spaces.values())
+    return [year for year in years if year]
+
+
+def _costs(topics: Mapping[Topic, Sequence[YearRow]]) -> list[Costs]:
+    sums: dict[str, dict[str, int]] = defaultdict(lambda: {f"{topic}_minor": 0 for topic in COSTS})
+    for topic in COSTS:
+        for row in topics[topic]:
+            sums[row.currency][f"{topic}_minor"] -= row.amount_minor or 0
+    return [Costs(currency=key, total_minor=sum(sums[key].values()), **sums[key]) for key in sorted(sums)]
+
+
+def _by_month(view: View) -> list[CurrencyYear]:
+    measures: tuple[Measure, ...] = ("spending", "income")
+    found = [grouped(view, ["category", "month"], measure)[1] for measure in measures]
+    period = span_of(view)
+    calendar = {month_label(period.first.year * 12 + index) for index in range(period.last.month)}
+    years = []
+    for currency in sorted({key[0] for groups in found for key in groups}):
+        cells = [{key[1:]: total for key, total in groups.items() if key[0] == currency} for groups in found]
+        # A month that starts on payday can reach into the year from either side.
+        months = sorted(calendar | {month for each in cells for _, month in each})
+        spending, income = (_measure(view, each, months) for each in cells)
+        left = [earned - spent for earned, spent in zip(income.by_month, spending.by_month, strict=True)]
+        years.append(
+            CurrencyYear(
+                currency=currency,
+                months=months,
+                spending=spending,
+                income=income,
+                left=YearLine(total_minor=sum(left), by_month=left),
+                unknown_amount_count=sum(total.unknown for each in cells for total in each.values()),
+            )
+        )
+    return years
+
+
+def _measure(view: View, cells: Mapping[tuple[str, ...], Total], months: list[str]) -> MeasureYear:
+    categories = []
+    for key, name in names_of(view, "category", cells, place=0).items():
+        amounts = [cells[key, month].amount if (key, month) in cells else 0 for month in months]
+        categories.append(CategoryYear(id=key, name=name, total_minor=sum(amounts), by_month=amounts))
+    categories.sort(key=lambda category: -category.total_minor)
+    totals = [sum(category.by_month[index] for category in categories) for index in range(len(months))]
+    return MeasureYear(total_minor=sum(totals), by_month=totals, categories=categories)
