@@ -1,5 +1,5 @@
 """The modules that define this app's operations."""
 
-from finance import accounts, balances, source_queries, status
+from finance import accounts, source_queries, status
 
-__all__ = ["accounts", "balances", "source_queries", "status"]
+__all__ = ["accounts", "source_queries", "status"]

@@ -1,17 +1,12 @@
-"""The accounts page, and the way in for an installation that has none."""
+"""The way in for an installation that has no accounts."""
 
 from collections.abc import Callable
 from functools import wraps
 
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect
 
-from finance.accounts import close_account
-from finance.balances import list_balances
-from finance.models import Account, AccountType, Connection
-from household.dialogs import act
-from household.operations.callers import Caller
-from household.operations.changes import not_found
+from finance.models import Account, Connection
 
 Page = Callable[[HttpRequest], HttpResponse]
 
@@ -29,34 +24,3 @@ def welcomes_newcomers(home: Page) -> Page:
         return redirect("first_run")
 
     return view
-
-
-def accounts(request: HttpRequest) -> HttpResponse:
-    balances = list_balances(Caller.of(request))
-    retired = [account for account in balances.accounts if account.left_out in ("closed", "disconnected")]
-    in_use = [account for account in balances.accounts if account not in retired]
-    codes = {trouble.code for connection in balances.partial_connections for trouble in connection.troubles}
-    context = {
-        "balances": balances,
-        "groups": [
-            ("Contas", [account for account in in_use if account.type == AccountType.BANK]),
-            ("Cartões de crédito", [account for account in in_use if account.type == AccountType.CREDIT]),
-        ],
-        "retired": retired,
-        "importing": "IMPORT_UNFINISHED" in codes,
-        "only_importing": codes == {"IMPORT_UNFINISHED"},
-    }
-    return render(request, "finance/accounts.html", context)
-
-
-def account(request: HttpRequest, id: str) -> HttpResponse:
-    for shown in list_balances(Caller.of(request)).accounts:
-        if shown.id == id:
-            return render(request, "finance/account.html", {"account": shown, "title": shown.name})
-    raise not_found(Account, id)
-
-
-def account_close(request: HttpRequest, id: str) -> HttpResponse:
-    closed = "reopen" not in request.POST
-    done = "Conta marcada como encerrada." if closed else "Conta reaberta."
-    return act(request, close_account, {"id": id, "closed": closed}, done=done, back="accounts")

@@ -49,6 +49,12 @@ def publish_rows(
     return Published(added, len(to_write) - added)
 
 
+def manual_record(row: SourceRow, seen_at: datetime) -> Transaction:
+    """Unsaved: a typed row is created through the audit trail, to be undoable. No import ever compares its digest."""
+    stored = {"magnitude": abs(row.amount_minor or 0), "digest": 0, "first_seen_at": seen_at}
+    return Transaction(**row._asdict(), origin=Origin.MANUAL, **stored)
+
+
 def mark_dirty(magnitudes: Iterable[int | None]) -> None:
     upsert(DirtyMark, ["magnitude"], [(abs(magnitude or 0),) for magnitude in set(magnitudes)])
 

@@ -29,18 +29,21 @@ class _IdField(forms.ChoiceField):
 
 
 class AccountField(_IdField):
-    """The accounts for which `only` is true; a hidden or closed one only when the form starts with it."""
+    """The accounts for which `only` is true. Hidden and closed ones need `retired`, or to be the form's initial one."""
 
     default_label = "Conta"
 
-    def __init__(self, *, only: Callable[[HouseholdAccount], bool] = lambda account: True, **options: Any) -> None:
+    def __init__(
+        self, *, only: Callable[[HouseholdAccount], bool] = lambda account: True, retired: bool = False, **options: Any
+    ) -> None:
         super().__init__(**options)
-        self.only = only
+        self.only, self.retired = only, retired
 
     def offered(self, initial: object) -> list[tuple[str, str]]:
-        return account_choices(
-            [a for a in roster() if a.id == initial or (self.only(a) and not (a.hidden or a.closed))]
-        )
+        def suits(account: HouseholdAccount) -> bool:
+            return self.only(account) and (self.retired or not (account.hidden or account.closed))
+
+        return account_choices([account for account in roster() if account.id == initial or suits(account)])
 
 
 class PersonField(_IdField):
@@ -54,7 +57,11 @@ class SpaceField(_IdField):
     default_label = "Espaço"
 
     def offered(self, initial: object) -> list[tuple[str, str]]:
-        return sorted(Space.objects.values_list("id", "name"), key=lambda space: space[0] != PERSONAL)
+        return space_choices()
+
+
+def space_choices() -> list[tuple[str, str]]:
+    return sorted(Space.objects.values_list("id", "name"), key=lambda space: space[0] != PERSONAL)
 
 
 def account_choices(accounts: list[HouseholdAccount]) -> list[tuple[str, str]]:

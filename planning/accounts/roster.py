@@ -11,8 +11,10 @@ from django.db.models import Q
 from finance.models import Account, AccountType, Origin
 from finance.money import DECIMALS, HOME_CURRENCY, Minor
 from household.operations.schemas import Output
+from planning.categories.names import id_named
 from planning.entries.filters import Scope, View
 from planning.entries.kinds import UNLISTED_KINDS
+from planning.matching.words import fold
 from planning.reports.totals import summed
 from planning.spaces.models import PERSONAL, AccountSetting
 from planning.spaces.names import bank_name
@@ -27,6 +29,7 @@ class HouseholdAccount:
     id: str  # the first one's, which entries and settings go by
     sources: list[Account]  # oldest first
     source: Account  # the one whose details hold
+    setting: AccountSetting  # the first one's; unsaved where nothing was said
     name: str
     label: str  # the name, with its bank's where a person has given none
     type: str
@@ -54,11 +57,11 @@ class HouseholdAccount:
 
     @property
     def institution(self) -> str:
-        return str(self.source.connection or self.source.get_origin_display())
+        return institution_of(self.source)
 
     @property
     def takes_manual_rows(self) -> bool:
-        return not self.closed and (self.origin != Origin.PLUGGY or not _is_live(self.source))
+        return not self.closed and self.origin != Origin.PLUGGY
 
 
 class CurrencyTotal(Output):
@@ -82,6 +85,19 @@ def roster(view: View | None = None) -> list[HouseholdAccount]:
     _add_entries([account for account in accounts if account.by_hand], view)
     _count_credit_lines_once(accounts)
     return accounts
+
+
+def account_named(given: str, accounts: Sequence[HouseholdAccount], path: str = "account_id") -> HouseholdAccount:
+    """By the id of any of its sources, or by its name, with or without the bank's."""
+    by_id = {source.id: account for account in accounts for source in account.sources}
+    if given in by_id:
+        return by_id[given]
+    names = ((a.id, a.name if fold(a.name) == fold(given) else a.label) for a in accounts)
+    return by_id[id_named(given, names, path, "a conta")]
+
+
+def institution_of(source: Account) -> str:
+    return str(source.connection or source.get_origin_display())
 
 
 def balance_totals(accounts: Iterable[HouseholdAccount]) -> tuple[list[CurrencyTotal], int]:
@@ -116,6 +132,7 @@ def _as_one(sources: list[Account], settings: Mapping[str, AccountSetting], spac
         id=first.id,
         sources=sources,
         source=source,
+        setting=setting,
         name=setting.name or first.name,
         label=setting.name or bank_name(first),
         type=source.type,

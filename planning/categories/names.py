@@ -3,14 +3,16 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from household.operations.refusals import Refusal
-from planning.categories.models import Category, Tag
+from planning.categories.models import Category, CategoryGroup, Tag
 from planning.matching.words import fold
 from planning.spaces.models import PERSONAL
 
 UNCATEGORISED = "none"
+
+Slugged = TypeVar("Slugged", Category, CategoryGroup)
 
 
 class Look(NamedTuple):
@@ -52,6 +54,13 @@ class Categories:
 
     def ungrouped(self) -> list[str]:
         return ["", *(look.id for look in self.looks.values() if not look.group_id)]
+
+
+def named_in(model: type[Slugged], space_id: str, given: str, path: str) -> Slugged:
+    """One space's own category or group."""
+    records = {record.slug: record for record in model.objects.filter(space=space_id)}
+    noun = f"neste espaço {'a categoria' if model is Category else 'o grupo'}"
+    return records[id_named(given, ((slug, record.name) for slug, record in records.items()), path, noun)]
 
 
 def tag_ids(given: Iterable[str], path: str = "tags") -> list[str]:

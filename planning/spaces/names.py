@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from finance.models import Account
 from planning.categories.names import id_named
-from planning.spaces.models import AccountSetting
+from planning.entries.sources import load_household
+from planning.spaces.models import AccountSetting, Space
 
 
 def account_names(accounts: Sequence[Account]) -> dict[str, str]:
@@ -15,7 +16,18 @@ def account_names(accounts: Sequence[Account]) -> dict[str, str]:
 
 def account_ids_of(given: Iterable[str], accounts: Sequence[Account], path: str = "account_ids") -> list[str]:
     known = {account.id for account in accounts}
-    return [key if key in known else id_named(key, account_names(accounts).items(), path, "a conta") for key in given]
+    return [key if key in known else id_named(key, _families(accounts).items(), path, "a conta") for key in given]
+
+
+def space_named(given: str, path: str = "space_id") -> Space:
+    spaces = Space.objects.in_bulk()
+    return spaces[id_named(given, ((space.id, space.name) for space in spaces.values()), path, "o espaço")]
+
+
+def _families(accounts: Sequence[Account]) -> dict[str, str]:
+    """Twins share a name, which must not read as two accounts."""
+    later = {key for key, facts in load_household().accounts.items() if facts.family != key}
+    return account_names([account for account in accounts if account.id not in later])
 
 
 def bank_name(account: Account) -> str:

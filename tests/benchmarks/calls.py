@@ -28,7 +28,7 @@ LISTING = ("caderninho_transactions", "GET source/transactions")
 TOTAL = ("caderninho_aggregate", "GET source/aggregate")
 
 CALLS = [
-    Call("Status and balances", "caderninho_status", "GET status", page="/contas/"),
+    Call("Status and balances", "caderninho_status", "GET status"),
     Call("Source rows, newest 50", *LISTING, {"limit": 50}),
     Call("Source rows, text with no match", *LISTING, {"description": "inexistente"}),
     Call("Source debits, 12 months by category", *TOTAL, {"metric": "debits", "group_by": "category", **YEAR}),

@@ -1,0 +1,121 @@
+"""The dialogs that write in a manual account: a new transaction, and setting the balance."""
+
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from finance.days import today
+from finance.forms import MoneyField
+from finance.money import format_money
+from household.dialogs import form_dialog
+from household.forms import KEY, DayField, OperationForm
+from household.operations.callers import Caller
+from planning.accounts.forms import account_choices
+from planning.accounts.manual_rows import MOST_PARTS, Counted, add_transactions, set_balance
+from planning.accounts.roster import HouseholdAccount, account_named, roster
+from planning.categories.forms import CategoryField
+from planning.categories.standard import EXPENSE, INCOME
+from planning.spaces.models import CASH
+
+_LAST_ACCOUNT = "last_manual_account"
+
+
+class TransactionForm(OperationForm):
+    operation = add_transactions
+
+    date = DayField(label="Data", initial=today)
+    movement = forms.ChoiceField(
+        choices={"out": "Gasto", "in": "Entrada", "transfer": "Transferência"}, initial="out", widget=forms.RadioSelect
+    )
+    description = forms.CharField(label="Descrição", required=False)
+    category = CategoryField(kind=EXPENSE, required=False, blank="Automática")
+    income_category = CategoryField(kind=INCOME, required=False, blank="Automática")
+    installments = forms.IntegerField(
+        label="Parcelas", required=False, min_value=1, max_value=MOST_PARTS, help_text="No cartão. O valor é o total."
+    )
+    tags = forms.CharField(label="Etiquetas", required=False, help_text="Separe com vírgulas.")
+    note = forms.CharField(label="Nota", required=False, widget=forms.Textarea({"rows": 2}))
+
+    def __init__(self, request: HttpRequest, accounts: list[HouseholdAccount], chosen: str | None) -> None:
+        super().__init__(request, {"account_id": chosen})
+        choices = account_choices(accounts)
+        self.fields["account_id"] = forms.ChoiceField(label="Conta", choices=choices)
+        self.fields["transfer_to"] = forms.ChoiceField(
+            label="Para a conta",
+            choices=[("", "Escolha…"), *choices],
+            required=self.data.get("movement", "transfer") == "transfer",
+            help_text="Para um cartão, vale como pagamento da fatura.",
+        )
+        account = next((one for one in accounts if one.id == self["account_id"].value()), accounts[0])
+        self.fields["amount_minor"] = MoneyField(label="Valor", currency=account.currency)
+
+    def payload(self) -> dict[str, Any]:
+        typed = super().payload()
+        movement = typed["movement"]
+        own = {
+            "out": {"category": typed["category"], "installments": typed["installments"]},
+            "in": {"category": typed["income_category"], "amount_minor": typed["amount_minor"]},
+            "transfer": {"transfer_to": typed["transfer_to"]},
+        }
+        shared = {name: typed[name] for name in ("account_id", "date", "description", "note")}
+        tags = [tag for tag in map(str.strip, typed["tags"].split(",")) if tag]
+        return {"transactions": [shared | {"amount_minor": -typed["amount_minor"], "tags": tags} | own[movement]]}
+
+    def perform(self, caller: Caller, key: str | None) -> Any:
+        added = super().perform(caller, key)
+        self.request.session[_LAST_ACCOUNT] = self.cleaned_data["account_id"]
+        return added
+
+
+class BalanceForm(OperationForm):
+    operation = set_balance
+    field_order = [KEY, "balance_minor"]
+
+    adjustment = forms.TypedChoiceField(
+        label="A diferença é",
+        choices={"no": "Gasto ou receita que não anotei", "yes": "Só um ajuste, fora dos relatórios"},
+        coerce=lambda choice: choice == "yes",
+        widget=forms.RadioSelect,
+    )
+    category = CategoryField(required=False)
+
+
+def transaction_new(request: HttpRequest) -> HttpResponse:
+    """`?account_id=` chooses the account; otherwise it is the one last used."""
+    asked = request.GET.get("account_id")
+    accounts = [one for one in roster() if one.takes_manual_rows and (not one.hidden or one.id == asked)]
+    if not accounts:
+        return render(request, "planning/accounts/no_manual_account.html", {"title": "Novo lançamento"})
+    return form_dialog(
+        TransactionForm(request, accounts, asked or request.session.get(_LAST_ACCOUNT)),
+        title="Novo lançamento",
+        button="Anotar",
+        done="Lançamento anotado.",
+        back="accounts",
+        template="planning/accounts/entry_form.html",
+    )
+
+
+def account_balance(request: HttpRequest, id: str) -> HttpResponse:
+    account = account_named(id, roster())
+    form = BalanceForm(request, {"adjustment": "no" if account.subtype == CASH else "yes"}, account_id=id)
+    form.fields["balance_minor"] = MoneyField(
+        label="Saldo de hoje",
+        currency=account.currency,
+        signed=account.subtype != CASH,
+        help_text="O que se deve no cartão leva sinal de menos." if account.is_card else "",
+    )
+    form.order_fields(form.field_order)
+    text = "Os extratos desta conta não trazem o saldo. A partir deste, ele acompanha os lançamentos."
+    if account.balance_minor is None:
+        del form.fields["adjustment"], form.fields["category"]
+    else:
+        text = f"Pelas anotações, o saldo é {format_money(account.balance_minor, account.currency)}."
+
+    def done(counted: Counted) -> str:
+        difference = format_money(abs(counted.difference_minor), account.currency)
+        return f"Saldo acertado, com diferença de {difference}." if counted.difference_minor else "Saldo conferido."
+
+    return form_dialog(form, title=f"Acertar {account.name}", text=text, button="Acertar", done=done, back="accounts")

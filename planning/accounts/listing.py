@@ -1,0 +1,132 @@
+"""The accounts and their balances, as pages and assistants read them."""
+
+from datetime import date, datetime
+
+from finance.money import Minor
+from finance.troubles import Trouble, troubles_of
+from household.operations.callers import Caller
+from household.operations.registry import reads
+from household.operations.schemas import Id, Input, Output
+from planning.accounts.plastic import ListedCard, cards_of
+from planning.accounts.roster import (
+    CurrencyTotal,
+    HouseholdAccount,
+    LeftOut,
+    account_named,
+    balance_totals,
+    institution_of,
+    roster,
+)
+from planning.entries.filters import Freshness, Scope, View
+
+
+class AccountsQuery(Input):
+    id: Id | None = None
+    space_id: Id | None = None
+    person_id: Id | None = None
+    with_cards: bool = False
+    """Lists each card by its last digits."""
+
+
+class Source(Output):
+    id: str
+    name: str
+    institution: str
+    closed: bool | None = None
+    absent: bool | None = None
+
+
+class ListedAccount(Output):
+    id: str
+    name: str
+    institution: str
+    last_digits: str | None = None
+    type: str
+    subtype: str | None = None
+    origin: str
+    currency: str
+    person_id: str
+    space_id: str
+    balance_minor: Minor | None
+    balance_as_of: datetime | None = None  # never of a balance that is kept by hand
+    imported_at: datetime | None = None
+    left_out: LeftOut | None = None
+    hidden: bool | None = None
+    absent: bool | None = None  # the bank left it out of the last read
+    apart: bool | None = None
+    opened_on: date | None = None
+    opening_minor: Minor | None = None
+    sources: list[Source] | None = None  # where there are several
+    cards: list[ListedCard] | None = None
+    revision: int
+
+
+class PartialConnection(Output):
+    name: str
+    troubles: list[Trouble]
+
+
+class Accounts(Freshness):
+    accounts: list[ListedAccount]
+    totals: list[CurrencyTotal]
+    unknown_balance_count: int
+    partial_connections: list[PartialConnection] | None = None
+
+
+@reads(mcp=True, rest="GET accounts,GET accounts/{id}")
+def get_accounts(caller: Caller, query: AccountsQuery) -> Accounts:
+    """Accounts, each once, with balances and totals. left_out says why one is not in the totals."""
+    view = View(Scope(space_id=query.space_id, person_id=query.person_id))
+    accounts = roster(view)
+    accounts = [
+        account
+        for account in ([account_named(query.id, accounts, "id")] if query.id else accounts)
+        if query.space_id in (None, account.space_id) and query.person_id in (None, account.person_id)
+    ]
+    if query.id or query.space_id or query.person_id:
+        view.selection = view.selection.narrowed({source.id for account in accounts for source in account.sources})
+    cards = cards_of(accounts) if query.with_cards else {}
+    totals, unknown = balance_totals(accounts)
+    partial = [
+        PartialConnection(name=str(connection), troubles=troubles)
+        for connection in view.selection.connections
+        if (troubles := troubles_of(connection, view.selection.accounts_of(connection)))
+    ]
+    return Accounts(
+        accounts=[_listed(account, cards.get(account.id)) for account in accounts],
+        totals=totals,
+        unknown_balance_count=unknown,
+        partial_connections=partial or None,
+        **dict(view.freshness()),
+    )
+
+
+def _listed(account: HouseholdAccount, cards: list[ListedCard] | None) -> ListedAccount:
+    sources = [
+        Source(id=s.id, name=s.name, institution=institution_of(s), closed=s.closed or None, absent=s.absent or None)
+        for s in account.sources
+    ]
+    return ListedAccount(
+        id=account.id,
+        name=account.name,
+        institution=account.institution,
+        last_digits=account.source.last_digits or None,
+        type=account.type,
+        subtype=account.subtype or None,
+        origin=account.origin,
+        currency=account.currency,
+        person_id=account.person_id,
+        space_id=account.space_id,
+        balance_minor=account.balance_minor,
+        balance_as_of=account.balance_as_of,
+        imported_at=account.source.balance_observed_at,
+        left_out=account.left_out,
+        hidden=account.hidden or None,
+        absent=any(source.absent and not source.closed for source in account.sources) or None,
+        apart=account.setting.apart or None,
+        opened_on=account.opened_on if account.by_hand else None,
+        opening_minor=account.opening_minor if account.by_hand else None,
+        sources=sources if len(sources) > 1 else None,
+        cards=cards,
+        revision=account.setting.revision,
+    )

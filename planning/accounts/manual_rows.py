@@ -1,0 +1,218 @@
+"""Transactions that a person types. They are source rows like any other, with the person's word as their edits."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Annotated
+from uuid import uuid4
+
+from django.utils import timezone
+from pydantic import Field
+
+from finance.contracts import Card
+from finance.days import LAST_DAY, add_months, today
+from finance.models import Origin, Transaction
+from finance.money import MOST_DIGITS, GivenMinor, Minor, spread
+from finance.publication import manual_record
+from finance.selection import Day
+from finance.source_rows import CREDIT, DEBIT, POSTED, SourceRow
+from household.operations.changes import Write
+from household.operations.refusals import Refusal
+from household.operations.registry import writes
+from household.operations.schemas import Id, Input, LongText, Output, Text
+from planning.accounts.roster import HouseholdAccount, account_named, roster
+from planning.accounts.settings import save_setting
+from planning.categories.names import UNCATEGORISED, Categories
+from planning.categories.tagging import tags_made_if_new
+from planning.entries.decisions import Edit, Verdict
+from planning.entries.edits import ChosenKind, Tags
+from planning.entries.kinds import Kind
+from planning.entries.rows import Part
+from planning.spaces.models import CASH
+
+MOST_ROWS = 1000  # instalments and a transfer's two sides included
+MOST_PARTS = 120
+
+
+class NewTransaction(Input):
+    account_id: Id
+    amount_minor: GivenMinor
+    """Negative is money out, or a card purchase."""
+    description: Text = ""
+    date: Day | None = None
+    category: Id | None = None
+    note: LongText = ""
+    tags: Tags = []
+    kind: ChosenKind | None = None
+    transfer_to: Id | None = None
+    """Books both sides; to a card, pays its bill."""
+    installments: Annotated[int, Field(ge=1, le=MOST_PARTS)] | None = None
+    """Divides a card purchase."""
+
+
+class NewTransactions(Input):
+    transactions: Annotated[list[NewTransaction], Field(min_length=1, max_length=MOST_ROWS)]
+
+
+class Added(Output):
+    ids: list[str]
+
+
+@writes(mcp=True, rest="POST transactions", destructive=False)
+def add_transactions(write: Write, data: NewTransactions) -> Added:
+    """Adds transactions, all or none, to accounts that are not Pluggy's. The date defaults to today."""
+    if sum(2 if new.transfer_to else new.installments or 1 for new in data.transactions) > MOST_ROWS:
+        raise Refusal.of_field("transactions", "Adicione até 1.000 lançamentos por vez, contando as parcelas.")
+    book = _Book(write, roster())
+    for position, new in enumerate(data.transactions):
+        book.add(new, f"transactions.{position}")
+    return Added(ids=book.store())
+
+
+class Count(Input):
+    account_id: Id
+    balance_minor: GivenMinor
+    adjustment: bool | None = None
+    """Neither spending nor income. The default, unless cash fell or a category is given."""
+    category: Id | None = None
+
+
+class Counted(Output):
+    difference_minor: Minor
+    kind: str | None = None
+    transaction_id: str | None = None
+
+
+@writes(mcp=True, rest="PUT accounts/{account_id}/balance")
+def set_balance(write: Write, data: Count) -> Counted:
+    """Sets a manual account's balance, booking the difference today."""
+    accounts = roster()
+    account = _writable(data.account_id, accounts, "account_id")
+    if account.balance_minor is None:
+        # Its files state no balance, so there is no difference to book: this tells what it opened with.
+        save_setting(write, account.id, opened_on=today(), opening_minor=0)
+        moved = account_named(account.id, roster()).balance_minor or 0
+        save_setting(write, account.id, opening_minor=data.balance_minor - moved)
+        return Counted(difference_minor=0)
+    if not account.by_hand:
+        raise Refusal.of_field("account_id", "O saldo desta conta vem do extrato. Importe um extrato mais recente.")
+    if not (difference := data.balance_minor - account.balance_minor):
+        return Counted(difference_minor=0)
+    if abs(difference) >= 10**MOST_DIGITS:
+        raise Refusal.of_field("balance_minor", f"A diferença passa de {MOST_DIGITS} dígitos.")
+    counts = bool(data.category) or (account.subtype == CASH and difference < 0)
+    counts = counts if data.adjustment is None else not data.adjustment
+    kind: ChosenKind = "adjustment" if not counts else "spending" if difference < 0 else "income"
+    description = {"spending": "Gastos não anotados", "income": "Entradas não anotadas"}.get(kind, "Ajuste de saldo")
+    book = _Book(write, accounts)
+    typed = {"amount_minor": difference, "description": description, "category": data.category, "kind": kind}
+    book.add(NewTransaction.model_validate({"account_id": account.id, **typed}), "")
+    return Counted(difference_minor=difference, kind=kind, transaction_id=book.store()[0])
+
+
+@dataclass
+class _Book:
+    """Gathers one write's records, to store them in few queries."""
+
+    write: Write
+    accounts: Sequence[HouseholdAccount]
+    categories: Categories = field(default_factory=Categories)
+    rows: list[Transaction] = field(default_factory=list)
+    edits: list[Edit] = field(default_factory=list)
+    verdicts: list[Verdict] = field(default_factory=list)
+
+    def add(self, new: NewTransaction, path: str) -> None:
+        at = f"{path}." if path else ""
+        account = _writable(new.account_id, self.accounts, f"{at}account_id")
+        if not new.amount_minor:
+            raise Refusal.of_field(f"{at}amount_minor", "Informe um valor diferente de zero.")
+        named = new.category if new.category != UNCATEGORISED else None
+        category = self.categories.slug_of(named, f"{at}category") if named else None
+        said = {
+            "category": category,
+            "note": new.note,
+            "tags": tags_made_if_new(self.write, new.tags),
+            "kind": new.kind,
+        }
+        if new.transfer_to:
+            other = _writable(new.transfer_to, self.accounts, f"{at}transfer_to")
+            rows = _transfer(new, account, other, at)
+            said["kind"] = new.kind or (Kind.BILL_PAYMENT if other.is_card else None)
+            one_id, other_id = sorted(row.id for row in rows)
+            self.verdicts.append(Verdict(one_id=one_id, other_id=other_id, ruling=Verdict.Ruling.TRANSFER))
+        else:
+            unnamed = self.categories.look(category).name if category else "Lançamento manual"
+            rows = list(_parts(new, account, new.description or unnamed, at))
+        self.rows += rows
+        self.edits += (
+            Edit(id=Edit.key(row.id, Part.WHOLE, name), row_id=row.id, field=name, value=value)
+            for row in rows
+            for name, value in said.items()
+            if value
+        )
+
+    def store(self) -> list[str]:
+        self.write.create_all(self.rows)
+        self.write.create_all(self.edits)
+        self.write.create_all(self.verdicts)
+        return [row.id for row in self.rows]
+
+
+def _writable(given: str, accounts: Sequence[HouseholdAccount], path: str) -> HouseholdAccount:
+    account = account_named(given, accounts, path)
+    if account.origin == Origin.PLUGGY:
+        message = (
+            f"Os lançamentos e o saldo de “{account.label}” vêm do banco. Use uma conta manual; numa transferência, "
+            "anote só o lado dela, com kind transfer."
+        )
+        raise Refusal.of_field(path, message, "PROTECTED")
+    if account.closed:
+        raise Refusal.of_field(path, f"“{account.label}” está encerrada. Reabra a conta em Contas.", "PROTECTED")
+    return account
+
+
+def _transfer(new: NewTransaction, giver: HouseholdAccount, taker: HouseholdAccount, at: str) -> list[Transaction]:
+    if giver is taker:
+        raise Refusal.of_field(f"{at}transfer_to", "Escolha uma conta diferente da de origem.")
+    if giver.currency != taker.currency:
+        message = "As contas têm moedas diferentes. Anote a saída e a entrada, e marque as duas como transferência."
+        raise Refusal.of_field(f"{at}transfer_to", message)
+    if (new.installments or 1) > 1:
+        raise Refusal.of_field(f"{at}installments", "Uma transferência não tem parcelas.")
+    amount = abs(new.amount_minor)
+    return [
+        _row(giver, new, -amount, new.description or f"Transferência para {taker.name}"),
+        _row(taker, new, amount, new.description or f"Transferência de {giver.name}"),
+    ]
+
+
+def _parts(new: NewTransaction, account: HouseholdAccount, description: str, at: str) -> Iterator[Transaction]:
+    if (count := new.installments or 1) == 1:
+        yield _row(account, new, new.amount_minor, description)
+        return
+    bought = new.date or today()
+    if not account.is_card or new.amount_minor > -count:
+        message = "Só uma compra no cartão (valor negativo) tem parcelas, de pelo menos um centavo cada."
+        raise Refusal.of_field(f"{at}installments", message)
+    if add_months(bought, count) > LAST_DAY:
+        raise Refusal.of_field(f"{at}date", "Confira o ano da compra.")
+    for number, share in enumerate(spread(new.amount_minor, count), 1):
+        card = Card(installment_number=number, total_installments=count, purchase_date=bought.isoformat())
+        yield _row(account, new, share, description, number - 1, card)
+
+
+def _row(
+    account: HouseholdAccount, new: NewTransaction, amount: int, text: str, months: int = 0, card: Card | None = None
+) -> Transaction:
+    row = SourceRow(
+        id=f"manual:{uuid4().hex[:20]}",
+        account_id=account.source.id,
+        date=add_months(new.date or today(), months),
+        amount_minor=amount,
+        currency=account.currency,
+        direction=DEBIT if amount < 0 else CREDIT,
+        status=POSTED,
+        description=text,
+        category=None,
+        identification={"card": card} if card else None,
+    )
+    return manual_record(row, timezone.now())

@@ -1,0 +1,83 @@
+"""Everything that names a category or a tag, and so has to follow when one is removed."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+from django.db import models
+from django.db.models import Q
+
+from household.operations.changes import Write
+from planning.categories.models import AiDecision, MerchantChoice
+from planning.entries.decisions import Answer, Edit
+from planning.entries.ids import rows_of_events
+from planning.entries.sources import load_links
+from planning.entries.store import entries_where
+from planning.forecast.models import Recurrence
+from planning.matching.links import Topic
+from planning.rules.models import Rule
+
+
+class Move(NamedTuple):
+    old: str
+    new: str
+    only_in: Sequence[str] | None  # the spaces that lose it, where another keeps it
+
+
+def move_category(write: Write, move: Move) -> None:
+    for follow in CATEGORY_FOLLOWERS:
+        follow(write, move)
+
+
+def drop_tag(write: Write, tag_id: str) -> None:
+    def without(tags: list[str]) -> list[str]:
+        return [tag for tag in tags if tag != tag_id]
+
+    _rewrite(write, [edit for edit in Edit.objects.filter(field="tags") if tag_id in edit.value], without)
+    write.update_all([(rule, {"tags": without(rule.tags)}) for rule in Rule.objects.all()])
+
+
+def _edits(write: Write, move: Move) -> None:
+    """Of whole rows and of the parts of a split."""
+    edits = list(Edit.objects.filter(field="category", value=move.old))
+    if edits and move.only_in:
+        entries = entries_where(Q(category=move.old, space_id__in=move.only_in))
+        rows = rows_of_events(entries)
+        there = {(row_id, part) for e in entries for row_id in rows[e.event_id] for part in (0, e.part)}
+        edits = [edit for edit in edits if (edit.row_id, edit.part) in there]
+    _rewrite(write, edits, lambda _: move.new)
+
+
+def _column(model: type[models.Model], write: Write, move: Move) -> None:
+    """A `category` that serves every space stays while some space has it."""
+    if not move.only_in:
+        found = model._default_manager.filter(category=move.old)
+        write.update_all([(record, {"category": move.new}) for record in found])
+
+
+# Whatever stores a category's slug belongs in this list.
+CATEGORY_FOLLOWERS: list[Callable[[Write, Move], None]] = [
+    _edits,
+    partial(_column, Rule),
+    partial(_column, MerchantChoice),
+    partial(_column, Answer),
+    partial(_column, AiDecision),
+    partial(_column, Recurrence),
+]
+
+
+def _rewrite(write: Write, edits: Sequence[Edit], changed: Callable[[Any], Any]) -> None:
+    """An edit that a twin row's later one outranks is dropped: rewriting it would make it the later one."""
+    links = load_links({edit.row_id for edit in edits})
+    events = (topics[Topic.EVENT] for topics in links.values() if Topic.EVENT in topics)
+    twins = {link.row_id: link.details["rows"] for link in events if link.details}
+    theirs = Edit.objects.filter(row_id__in={row_id for rows in twins.values() for row_id in rows})
+    revisions = dict(theirs.values_list("id", "revision"))
+
+    def outranked(edit: Edit) -> bool:
+        rivals = (Edit.key(row_id, 0, edit.field) for row_id in twins.get(edit.row_id, ()))
+        return not edit.part and any(revisions.get(key, 0) > edit.revision for key in rivals)
+
+    dropped = list(filter(outranked, edits))
+    write.update_all([(edit, {"value": changed(edit.value)}) for edit in edits if not outranked(edit)])
+    write.delete_all(dropped)
