@@ -13,10 +13,11 @@ from finance.publication import mark_dirty, mark_rows_dirty
 from household.models import Business, Person
 from household.operations.callers import Door
 from household.operations.changes import Change, Write
-from planning.categories.models import Category, MerchantChoice
+from planning.categories.models import AiDecision, Category, MerchantChoice
 from planning.entries import marks
 from planning.entries.decisions import Answer, Edit, Verdict
 from planning.entries.derivation import derive_rows
+from planning.entries.kinds import CategorySource
 from planning.entries.models import Candidate, Entry
 from planning.entries.refresh import catch_up
 from planning.entries.sources import load_household
@@ -45,9 +46,11 @@ def settle(write: Write) -> None:
     def values(model: type[models.Model], name: str) -> list[Any]:
         return list(_values(model, changes.get(model, []), name))
 
-    edited = set(values(Edit, "row_id"))
+    # A row that a person typed counts from this transaction on, however far behind matching is.
+    edited = {*values(Edit, "row_id"), *(change["id"] for change in changes.get(Transaction, ()) if change["after"])}
     affected = _rows_with("merchant", values(MerchantChoice, "merchant"))
     affected |= _rows_with("other_id", [change["id"] for change in changes.get(Answer, ())], other_id__gt="")
+    affected |= _rows_with("category", values(AiDecision, "category"), category_source=CategorySource.AI)
     if alternatives := [all_of for any_of in values(Rule, "any_of") for all_of in any_of]:
         affected.update(row.id for row in matching_rows(alternatives, household))
     now = edited | affected if len(edited | affected) <= AT_ONCE else edited if len(edited) <= AT_ONCE else set()
@@ -56,6 +59,8 @@ def settle(write: Write) -> None:
     marks.mark_rows_stale(later := (edited | affected) - now)
 
     mark_dirty(map(int, magnitudes := values(Transaction, "magnitude")))
+    if magnitudes:
+        Account.objects.filter(id__in=values(Transaction, "account_id")).update(rows_version=write.revision)
     if judged := values(Verdict, "one_id") + values(Verdict, "other_id"):
         mark_rows_dirty(Transaction.objects.filter(id__in=judged))
         marks.mark_stale(Candidate.objects.filter(row_id__in=judged).values_list("group", flat=True))
