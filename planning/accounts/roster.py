@@ -63,6 +63,10 @@ class HouseholdAccount:
     def takes_manual_rows(self) -> bool:
         return not self.closed and self.origin != Origin.PLUGGY
 
+    def source_called(self, given: str | None) -> Account:
+        """The source with that id; a name stands for the first."""
+        return next((source for source in self.sources if source.id == given), self.sources[0])
+
 
 class CurrencyTotal(Output):
     currency: str

@@ -70,7 +70,7 @@ def save_account(write: Write, data: AccountDraft) -> Saved:
     if data.apart is not None or data.same_as or data.card:
         account = account or account_named(setting.pk, roster())
         if data.apart is not None:
-            _set_apart(write, account, data.id if data.id in (s.id for s in account.sources) else None, data.apart)
+            _set_apart(write, account.source_called(data.id).id, data.apart)
         if data.same_as:
             _join(write, account, account_named(data.same_as, accounts, "same_as"))
         if data.card:
@@ -90,8 +90,7 @@ def save_setting(write: Write, account_id: str, revision: int | None = None, /, 
 @writes(rest="DELETE accounts/{id}")
 def delete_account(write: Write, data: Target) -> Done:
     """Deletes a manual account that has no transactions and that nothing else uses."""
-    family = account_named(data.id, roster(), "id")
-    account = next((source for source in family.sources if source.id == data.id), family.sources[0])
+    account = account_named(data.id, roster(), "id").source_called(data.id)
     if account.origin == Origin.PLUGGY:
         raise Refusal("PROTECTED", "Uma conta que vem do banco não pode ser excluída. Você pode ocultá-la.")
     if account.rows.exists():
@@ -143,8 +142,7 @@ def _change(write: Write, account: HouseholdAccount, data: AccountDraft) -> dict
     return said
 
 
-def _set_apart(write: Write, account: HouseholdAccount, source_id: str | None, apart: bool) -> None:
-    key = source_id or account.id
+def _set_apart(write: Write, key: str, apart: bool) -> None:
     save_setting(write, key, apart=apart, **({"same_as_id": None} if apart else {}))
     if apart:
         write.update_all([(setting, {"same_as_id": None}) for setting in AccountSetting.objects.filter(same_as=key)])

@@ -9,7 +9,7 @@ from household.people import save_person
 from mcp_bridge.tools import describe
 from planning.accounts.listing import get_accounts
 from planning.accounts.roster import roster
-from planning.accounts.settings import delete_account, save_account
+from planning.accounts.settings import save_account
 from planning.deletion import delete_record
 from planning.spaces.spaces import save_space
 from tests.mcp_bridge.conftest import personal_token
@@ -82,10 +82,10 @@ def test_an_account_is_deleted_or_changes_currency_only_when_that_loses_nothing(
     bank.row("20/05", "-200", "SAQUE 24H")
     pluggy.sync()
     jot(used := opened("Usada"), -1)
-    assert refused(delete_account, assistant, id=used) == "RESOURCE_IN_USE"
+    assert refused(delete_record, assistant, type="account", id=used) == "RESOURCE_IN_USE"
     assert refused(save_account, assistant, id=used, currency="USD") == "RESOURCE_IN_USE"
     assert refused(save_account, assistant, name="usada") == "NAME_TAKEN"
-    assert refused(delete_account, assistant, id=bank.id) == "PROTECTED"
+    assert refused(delete_record, assistant, type="account", id=bank.id) == "PROTECTED"
     wallet = opened("Carteira", "cash", opened_on="2026-05-01")
     assert month()[0] == "0.00"
     delete_record(assistant, {"type": "account", "id": wallet})

@@ -20,7 +20,7 @@ from planning.spaces.spaces import delete_space, save_space
 from planning.trail.undo import undo
 from tests.planning.reading import assert_equal_to_a_rebuild, edit, entry, listed, month
 
-BAKERY = [[{"field": "text", "operator": "contains", "value": "padaria"}]]
+BAKERY = [[{"field": "text", "op": "contains", "value": "padaria"}]]
 
 
 def test_a_space_starts_with_33_fixed_categories_in_9_groups(caller):
@@ -58,24 +58,24 @@ def test_every_icon_on_offer_can_be_drawn():
         (delete_space, {"id": "personal"}, "PROTECTED"),
     ],
 )
-def test_refusals(assistant, operation, data, code):
+def test_refusals(caller, operation, data, code):
     with pytest.raises(Refusal) as refusal:
-        operation(assistant, data)
+        operation(caller, data)
     assert refusal.value.code == code
 
 
-def test_the_same_name_in_two_spaces_is_the_same_category(assistant):
-    save_space(assistant, {"name": "Obra"})
-    first = save_category(assistant, {"name": "Feira", "icon": "apple"})
-    save_category(assistant, {"id": first.id, "name": "Feirão"})
-    assert save_category(assistant, {"name": "feirao", "space_id": "obra"}).id == first.id
-    assert save_category(assistant, {"name": "Feira"}).id == "feira-2"
+def test_the_same_name_in_two_spaces_is_the_same_category(caller):
+    save_space(caller, {"name": "Obra"})
+    first = save_category(caller, {"name": "Feira", "icon": "apple"})
+    save_category(caller, {"id": first.id, "name": "Feirão"})
+    assert save_category(caller, {"name": "feirao", "space_id": "obra"}).id == first.id
+    assert save_category(caller, {"name": "Feira"}).id == "feira-2"
     assert Category.objects.get(space="obra", slug="feira").icon == "apple"
 
 
-def test_removing_a_group_keeps_its_categories_and_hidden_ones_are_not_offered(assistant):
-    delete_category_group(assistant, {"id": "Lazer"})
-    save_category(assistant, {"id": "viagens", "hidden": True})
+def test_removing_a_group_keeps_its_categories_and_hidden_ones_are_not_offered(caller):
+    delete_category_group(caller, {"id": "Lazer"})
+    save_category(caller, {"id": "viagens", "hidden": True})
     assert category_choices()[-1] == ("Sem grupo", [("assinaturas", "Assinaturas"), ("lazer", "Lazer")])
     assert ("viagens", "Viagens") in category_choices(keep="viagens")[-1][1]
 
