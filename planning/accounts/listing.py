@@ -18,6 +18,7 @@ from planning.accounts.roster import (
     roster,
 )
 from planning.entries.filters import Freshness, Scope, View
+from planning.spaces.names import space_named
 
 
 class AccountsQuery(Input):
@@ -76,12 +77,13 @@ class Accounts(Freshness):
 @reads(mcp=True, rest="GET accounts,GET accounts/{id}")
 def get_accounts(caller: Caller, query: AccountsQuery) -> Accounts:
     """Accounts, each once, with balances and totals. left_out says why one is not in the totals."""
-    view = View(Scope(space_id=query.space_id, person_id=query.person_id))
+    space_id = space_named(query.space_id).id if query.space_id else None
+    view = View(Scope(person_id=query.person_id))
     accounts = roster(view)
     accounts = [
         account
         for account in ([account_named(query.id, accounts, "id")] if query.id else accounts)
-        if query.space_id in (None, account.space_id) and query.person_id in (None, account.person_id)
+        if space_id in (None, account.space_id) and query.person_id in (None, account.person_id)
     ]
     if query.id or query.space_id or query.person_id:
         view.selection = view.selection.narrowed({source.id for account in accounts for source in account.sources})

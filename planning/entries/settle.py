@@ -47,7 +47,8 @@ def settle(write: Write) -> None:
         return list(_values(model, changes.get(model, []), name))
 
     # A row that a person typed counts from this transaction on, however far behind matching is.
-    edited = {*values(Edit, "row_id"), *(change["id"] for change in changes.get(Transaction, ()) if change["after"])}
+    typed = (str(change["id"]) for change in changes.get(Transaction, ()) if change["after"])
+    edited = {*values(Edit, "row_id"), *typed}
     affected = _rows_with("merchant", values(MerchantChoice, "merchant"))
     affected |= _rows_with("other_id", [change["id"] for change in changes.get(Answer, ())], other_id__gt="")
     affected |= _rows_with("category", values(AiDecision, "category"), category_source=CategorySource.AI)

@@ -14,7 +14,18 @@ from household.operations.registry import reads
 from household.operations.schemas import Output
 from planning.entries.filters import Measure, Subject, View
 from planning.reports.pace import Pace, pace_of
-from planning.reports.periods import Against, Span, bounded, earlier_span, month_just_began, over, span_of, start_day, this_month, varied
+from planning.reports.periods import (
+    Against,
+    Span,
+    bounded,
+    earlier_span,
+    month_just_began,
+    over,
+    span_of,
+    start_day,
+    this_month,
+    varied,
+)
 from planning.reports.silence import ReportFreshness, freshness_of
 from planning.reports.spending import Dimension, Key, grouped, names_of
 from planning.reports.totals import Total

@@ -79,4 +79,6 @@ def _months(view: View, last: int) -> list[MonthFigures]:
     measures: tuple[Measure, ...] = ("spending", "income")
     spent, earned = (grouped(around, ["month"], measure)[1] for measure in measures)
     keys = [(view.query.currency or "", month_label(month)) for month in months]
-    return [MonthFigures(month=key[1], spending_minor=spent[key].amount, income_minor=earned[key].amount) for key in keys]
+    return [
+        MonthFigures(month=key[1], spending_minor=spent[key].amount, income_minor=earned[key].amount) for key in keys
+    ]

@@ -63,7 +63,9 @@ def get_chart(caller: Caller, query: ChartQuery) -> DrawnSpending:
         total_minor=total.amount,
         unknown_amount_count=total.unknown,
         points=points,
-        svg=chart_of(title, points, by, query.type, query.measure, currency).standalone() if query.include_svg else None,
+        svg=chart_of(title, points, by, query.type, query.measure, currency).standalone()
+        if query.include_svg
+        else None,
         **dict(freshness_of(view)),
     )
 

@@ -61,7 +61,9 @@ def pace_of(view: View, measure: Measure = "spending") -> list[PaceCurves]:
     where = view.counting_as(measure) & Q(month__range=(month - len(earlier), month))
     sign, length = -1 if measure == "spending" else 1, (last - first).days + 1
     found: dict[str, dict[int, list[DayTotal]]] = defaultdict(lambda: defaultdict(list))
-    for (currency, cycle, day, category), total in summed(recent, ("currency", "month", "day", "category"), where).items():
+    for (currency, cycle, day, category), total in summed(
+        recent, ("currency", "month", "day", "category"), where
+    ).items():
         place = min(max((add_months(day, month - cycle) - first).days, 0), length - 1)
         found[currency][cycle].append(DayTotal(place, category, sign * total.amount, total.count))
     passed = (today() - first).days + 1

@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import product
 from typing import Annotated, Any, Literal
 
-from django.db.models import Min
 from pydantic import Field
 
 from finance.days import month_label
@@ -17,7 +16,6 @@ from household.operations.schemas import Output
 from planning.categories.models import Tag
 from planning.categories.names import UNCATEGORISED
 from planning.entries.filters import Measure, Subject, View
-from planning.entries.models import Entry
 from planning.reports.silence import ReportFreshness, freshness_of
 from planning.reports.totals import Total, summed
 from planning.spaces.models import Space

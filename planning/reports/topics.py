@@ -107,7 +107,9 @@ def _worth_a_look() -> Q:
 
 def _pluggy_ids(row_ids: set[str]) -> dict[str, str]:
     found = fetch(Transaction.objects.filter(id__in=row_ids), "id", "category", "identification")
-    return {key: category_id_of(details and from_json(details).get("category_id"), label) for key, label, details in found}
+    return {
+        key: category_id_of(details and from_json(details).get("category_id"), label) for key, label, details in found
+    }
 
 
 def _topic(row: YearRow, pluggy_id: str, in_business: bool) -> Topic | None:

@@ -71,7 +71,9 @@ def _month(month: MonthInFull, filters: dict[str, Any], categories: Categories) 
         "one_leg_url": transactions_url(rows, kind="one_leg", direction="DEBIT"),
         "withdrawals_url": transactions_url(rows, kind="withdrawal", direction="DEBIT"),
         "previous_url": transactions_url(rows, counts_as="spending", month=earlier.month, to=earlier.last),
-        "currencies": [(other, page_url("overview", filters, currency=other.currency)) for other in month.other_currencies],
+        "currencies": [
+            (other, page_url("overview", filters, currency=other.currency)) for other in month.other_currencies
+        ],
         "categories": [
             {
                 "group": group,
@@ -96,7 +98,10 @@ def _bridge(bridge: Bridge | None, rows: dict[str, Any], start: str, result: str
         "bridge": bridge,
         "start": start,
         "start_url": transactions_url(rows, direction="DEBIT" if measure == "spending" else "CREDIT"),
-        "steps": [(step, -step.amount_minor, transactions_url(rows, kind=step.kind, direction=step.direction)) for step in steps],
+        "steps": [
+            (step, -step.amount_minor, transactions_url(rows, kind=step.kind, direction=step.direction))
+            for step in steps
+        ],
         "result": result,
         "url": transactions_url(rows, counts_as=measure),
     }

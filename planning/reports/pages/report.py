@@ -10,14 +10,14 @@ from django.shortcuts import render
 
 from finance.days import day_in_month, month_label, month_number, today
 from finance.templatetags.amounts import money
-from household.templatetags.workspace import month_name
-from planning.entries.filters import Measure
 from household.forms import DayField
 from household.operations.callers import Caller
 from household.operations.refusals import Refusal
+from household.templatetags.workspace import month_name
 from planning.accounts.forms import AccountField
 from planning.categories.forms import CategoryField
 from planning.charts import Bars, Series
+from planning.entries.filters import Measure
 from planning.entries.shown import transactions_url
 from planning.reports.comparison import ComparisonQuery, GroupDifference, get_report, percent
 from planning.reports.drawing import MEASURE_TONES, Point, chart_of, labels_of, main_currency, points_of
@@ -57,7 +57,9 @@ class ReportForm(WhoseForm):
         return [*(self[name] for name in ("measure", "group_by", "against")), *self.whose()]
 
     def others(self) -> list[forms.BoundField]:
-        return [self[name] for name in ("from", "to", "previous_from", "previous_to", "account_ids", "category", "text")]
+        return [
+            self[name] for name in ("from", "to", "previous_from", "previous_to", "account_ids", "category", "text")
+        ]
 
 
 def reports(request: HttpRequest) -> HttpResponse:
@@ -82,7 +84,9 @@ def _report(caller: Caller, filters: dict[str, Any]) -> dict[str, Any]:
     total = next((total for total in report.totals if total.currency == currency), None)
     groups = [group for group in report.groups if group.currency == currency]
     groups.sort(key=lambda group: group.id if by == "month" else (-group.total_minor, -group.previous_minor))
-    subject = {name: value for name, value in filters.items() if name not in (*_PERIOD, "group_by", "measure", "against")}
+    subject = {
+        name: value for name, value in filters.items() if name not in (*_PERIOD, "group_by", "measure", "against")
+    }
     now, before = (
         subject | days(span) | {"currency": currency, "counts_as": measure}
         for span in (report.period, report.previous_period)
@@ -96,7 +100,12 @@ def _report(caller: Caller, filters: dict[str, Any]) -> dict[str, Any]:
     amounts = {group.id: group.total_minor for group in groups if group.count}
     points = [] if by == "month" else points_of(amounts, {group.id: group.name for group in groups}, by)
     series = [
-        Series("Antes", [g.previous_minor for g in compared], "gray", [link(g.previous_id or g.id, before) for g in compared]),
+        Series(
+            "Antes",
+            [g.previous_minor for g in compared],
+            "gray",
+            [link(g.previous_id or g.id, before) for g in compared],
+        ),
         Series("Agora", [g.total_minor for g in compared], MEASURE_TONES[measure], [link(g.id) for g in compared]),
     ]
     labels = labels_of([Point.model_validate(group) for group in compared], by)
@@ -118,7 +127,8 @@ def _report(caller: Caller, filters: dict[str, Any]) -> dict[str, Any]:
         "variation": total and _written(total.percent, "+"),
         "running": report.period.month == month_label(report.this_month),
         "rows": [
-            _row(group, total.total_minor, measure) | {"url": link(group.id), "previous_url": link(group.previous_id or group.id, before)}
+            _row(group, total.total_minor, measure)
+            | {"url": link(group.id), "previous_url": link(group.previous_id or group.id, before)}
             for group in groups[:_MOST_ROWS]
             if total
         ],

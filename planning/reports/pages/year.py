@@ -2,16 +2,16 @@
 
 from collections.abc import Iterable
 from html import escape
-from django.utils.safestring import SafeString
-from finance.money import format_number
 from typing import Any
 
 from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.utils.safestring import SafeString
 
 from finance.days import today
 from finance.forms import MoneyField
+from finance.money import format_number
 from household.dialogs import form_dialog
 from household.forms import DayField, OperationForm, RevisionField
 from household.operations.callers import Caller
@@ -33,10 +33,19 @@ _TOPICS = {
     Topic.IOF: ("IOF", ""),
     Topic.FEES: ("Tarifas e anuidades", ""),
     Topic.REVENUE: ("Faturamento", ""),
-    Topic.INCOME: ("Rendimentos", "O que entrou, por quem pagou. Na declaração vai o valor bruto, que está no informe."),
+    Topic.INCOME: (
+        "Rendimentos",
+        "O que entrou, por quem pagou. Na declaração vai o valor bruto, que está no informe.",
+    ),
     Topic.HEALTH: ("Saúde", "Consultas, exames, dentista e plano. Farmácia e ótica ficam de fora."),
-    Topic.EDUCATION: ("Educação", "Escola e faculdade. Cursos livres e livros ficam de fora, e há um limite por pessoa."),
-    Topic.PENSION: ("Previdência", "O informe diz se o plano é PGBL, que se deduz, ou VGBL, que vai em Bens e Direitos."),
+    Topic.EDUCATION: (
+        "Educação",
+        "Escola e faculdade. Cursos livres e livros ficam de fora, e há um limite por pessoa.",
+    ),
+    Topic.PENSION: (
+        "Previdência",
+        "O informe diz se o plano é PGBL, que se deduz, ou VGBL, que vai em Bens e Direitos.",
+    ),
     Topic.MORTGAGE: ("Financiamento do imóvel", "O que foi pago no ano se soma ao valor do imóvel em Bens e Direitos."),
     Topic.OTHER_LOANS: ("Outros financiamentos e empréstimos", "Veja se algum deles é o de um imóvel ou de um carro."),
 }
@@ -65,9 +74,17 @@ def year(request: HttpRequest) -> HttpResponse:
     report = get_year(Caller.of(request), filters)
     main = main_currency(totals.currency for totals in report.totals or ())
     context = _frame(form, filters, report) | {
-        "currencies": [_tables(t, filters, report) for t in sorted(report.totals or (), key=lambda t: t.currency != main)],
+        "currencies": [
+            _tables(t, filters, report) for t in sorted(report.totals or (), key=lambda t: t.currency != main)
+        ],
         "costs": [
-            (costs, [(_TOPICS[topic][0], getattr(costs, f"{topic}_minor"), page_url("year_rows", filters, topic=topic)) for topic in COSTS])
+            (
+                costs,
+                [
+                    (_TOPICS[topic][0], getattr(costs, f"{topic}_minor"), page_url("year_rows", filters, topic=topic))
+                    for topic in COSTS
+                ],
+            )
             for costs in report.costs or ()
         ],
         "businesses": [
@@ -83,7 +100,11 @@ def income_tax(request: HttpRequest) -> HttpResponse:
     filters = {"year": today().year - 1} | form.given()
     report = get_year(Caller.of(request), filters | {"sections": ["tax"]})
     sections = [
-        (*_TOPICS[s.topic], s, [(line, page_url("year_rows", filters, topic=s.topic, key=line.key)) for line in s.lines])
+        (
+            *_TOPICS[s.topic],
+            s,
+            [(line, page_url("year_rows", filters, topic=s.topic, key=line.key)) for line in s.lines],
+        )
         for s in (report.tax.sections if report.tax else ())
         if s.lines or s.topic is not Topic.OTHER_LOANS
     ]
@@ -116,7 +137,9 @@ def _frame(form: YearForm, filters: dict[str, Any], report: Year) -> dict[str, A
 def _cells(figures: Iterable[tuple[int, str]], currency: str) -> SafeString:
     """A year's table has hundreds, which a template would take long over."""
     cell, empty = '<td class="numeric"><a href="{}">{}</a></td>', '<td class="numeric muted">—</td>'
-    return SafeString("".join(cell.format(escape(url), format_number(minor, currency)) if minor else empty for minor, url in figures))
+    return SafeString(
+        "".join(cell.format(escape(url), format_number(minor, currency)) if minor else empty for minor, url in figures)
+    )
 
 
 def _tables(totals: CurrencyYear, filters: dict[str, Any], report: Year) -> dict[str, Any]:
