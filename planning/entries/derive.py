@@ -163,7 +163,7 @@ def _kind(entry: EntryRow, said: Said, ruled: Said, answer: Answered | None) -> 
         return kind, reason
     if said.get("deleted"):
         return Kind.DELETED, Reason.EDIT
-    if said.get("ignored", ruled.get("ignored")):
+    if said.get("ignored", ruled.get("ignored") and "kind" not in said and "reimburses" not in said):
         return Kind.IGNORED, Reason.EDIT if "ignored" in said else Reason.RULE
     if "kind" in said:
         kind, reason = Kind(said["kind"]), Reason.EDIT
