@@ -25,9 +25,9 @@ def automatic_category(row: Row, kind: Kind, reason: Reason, decisions: Decision
     spends = kind in SPENDING_KINDS or (row.debit and kind not in INCOME_KINDS)
     if decisions.merchant_choices and (category := decisions.merchant_choices.get((row.named()[0], spends))):
         return category, CategorySource.MEMORY
-    if decisions.ai_categories and (category := decisions.ai_categories.get(evidence_hash(row))):
-        return category, CategorySource.AI
     category, source = category_for(row.category_id), CategorySource.PLUGGY
+    if decisions.ai_categories and (decided := decisions.ai_categories.get(evidence_hash(row))):
+        category, source = decided, CategorySource.AI
     if not category:
         category, source = built_in_category(row) if spends else _OF_INCOME.get(reason), CategorySource.BUILT_IN
     if category in decisions.household.removed_categories:
