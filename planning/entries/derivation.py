@@ -34,15 +34,26 @@ _as_purchase = attrgetter(
 
 def derive_rows(household: Household, row_ids: Collection[str], revision: int, follow: bool = True) -> None:
     """The events that those rows are in, with the links that they have."""
+    rows, links = _with_their_events(household, row_ids)
+    scope = Q(magnitude__in={row.magnitude for row in rows}, row_id__in={row.id for row in rows})
+    derive_into(scope, household, rows, links, revision, follow)
+
+
+def rehearse_rows(household: Household, row_ids: Collection[str]) -> list[tuple[Event, list[EntryRow]]]:
+    """What `derive_rows` would store."""
+    events = _events(*_with_their_events(household, row_ids))
+    decisions = _decisions(household, events)
+    return [(event, derive(event, decisions)) for event in events]
+
+
+def _with_their_events(household: Household, row_ids: Collection[str]) -> tuple[list[Row], Links]:
     links, wanted = load_links(row_ids), set(row_ids)
     if others := {key for topics in links.values() for key in _rows_of_event(topics)} - wanted:
         links |= load_links(others)
     wanted |= others
     if charges := {key for key in wanted if CHARGE_MARK in key}:  # only matching knows whether one has a row
         wanted -= charges - {entry.row_id for entry in entries_named(charges).values()}
-    rows = load_rows(household, wanted)
-    scope = Q(magnitude__in={row.magnitude for row in rows}, row_id__in={row.id for row in rows})
-    derive_into(scope, household, rows, links, revision, follow)
+    return load_rows(household, wanted), links
 
 
 def derive_into(

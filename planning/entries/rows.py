@@ -3,6 +3,8 @@
 from datetime import date
 from typing import NamedTuple
 
+SHORTEST_CUT_SEARCH = 500
+
 
 class Part:
     """Above 0, the parts of a split."""
@@ -22,7 +24,7 @@ def entry_id(event_id: str, part: int) -> str:
 
 def searchable(text: str) -> str:
     """Cut short, because PostgreSQL refuses an index row of more than about 2,700 bytes."""
-    return text if len(text) < 500 else text.encode()[:2200].decode(errors="ignore")
+    return text if len(text) < SHORTEST_CUT_SEARCH else text.encode()[:2200].decode(errors="ignore")
 
 
 class EntryRow(NamedTuple):

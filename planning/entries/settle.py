@@ -23,7 +23,7 @@ from planning.entries.refresh import catch_up
 from planning.entries.sources import load_household
 from planning.entries.survey import survey
 from planning.rules.models import Rule
-from planning.rules.reach import matching_rows
+from planning.rules.reach import rows_within_reach
 from planning.spaces.models import AccountSetting, CardSetting, Space
 
 # More rows than this are derived in pages, after the write.
@@ -53,7 +53,7 @@ def settle(write: Write) -> None:
     affected |= _rows_with("other_id", [change["id"] for change in changes.get(Answer, ())], other_id__gt="")
     affected |= _rows_with("category", values(AiDecision, "category"), category_source=CategorySource.AI)
     if alternatives := [all_of for any_of in values(Rule, "any_of") for all_of in any_of]:
-        affected.update(row.id for row in matching_rows(alternatives, household))
+        affected |= rows_within_reach(alternatives, household)
     now = edited | affected if len(edited | affected) <= AT_ONCE else edited if len(edited) <= AT_ONCE else set()
     if now:
         derive_rows(household, now, write.revision)

@@ -1,7 +1,7 @@
 """Whether a rule matches a row. Rules read what the source said, so no edit or other rule changes their answer."""
 
 import operator
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from datetime import date
 from typing import Any, NamedTuple
 
@@ -77,8 +77,21 @@ def _holds(condition: Condition) -> Predicate:
     return test
 
 
+def clue_of(all_of: Sequence[Condition], fields: Collection[str] = ("text", "document", "mcc", "amount")) -> str:
+    """A text that any row which meets those conditions has among those fields; the longer, the rarer."""
+    clues = (
+        str(FIELDS[condition["field"]].parse(condition["value"]))
+        for condition in all_of
+        if condition["field"] in fields and condition["op"] in ("contains", "equals", "starts_with")
+    )
+    return max(clues, key=len, default="")
+
+
 class CompiledRule(NamedTuple):
+    """One alternative of a rule."""
+
     id: int
+    clue: str
     matches: Predicate
     sets: dict[str, Any]  # category, description, kind, ignored
     tags: Sequence[str]
@@ -87,8 +100,10 @@ class CompiledRule(NamedTuple):
 def ruling_on(row: Row, rules: Sequence[CompiledRule]) -> dict[str, Any]:
     """What the rules, in order of priority, set on that row; `rule_ids` lists those that matched."""
     ruling: dict[str, Any] = {}
-    for rule in rules:
-        if rule.matches(row):
+    # One substring test rules out nearly every rule.
+    clues = "\n".join((*row.texts(), *row.documents(), f"{row.card.get('payee_mcc')} {row.magnitude}"))
+    for rule in [rule for rule in rules if rule.clue in clues]:
+        if rule.id not in ruling.get("rule_ids", ()) and rule.matches(row):
             lists = {"tags": [*ruling.get("tags", ()), *rule.tags], "rule_ids": [*ruling.get("rule_ids", ()), rule.id]}
             ruling = rule.sets | ruling | lists
     return ruling

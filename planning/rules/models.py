@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.db import models
 
 from household.fields import KeyField
@@ -22,3 +24,10 @@ class Rule(Revised):
         db_table = "planning_rules"
         ordering = ["priority", "id"]
         verbose_name = "regra"
+
+    @property
+    def sets(self) -> dict[str, Any]:
+        """What it sets, but for tags."""
+        return {
+            name: value for name in ("category", "description", "kind", "ignored") if (value := getattr(self, name))
+        }

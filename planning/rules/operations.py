@@ -1,0 +1,143 @@
+"""Listing, saving, deleting and importing rules. `settle` applies a change to the rows."""
+
+from collections import defaultdict
+from typing import Annotated, Any
+
+from django.utils.text import Truncator, capfirst
+from pydantic import Field, WithJsonSchema
+from pydantic.json_schema import SkipJsonSchema
+
+from household.operations.callers import Caller
+from household.operations.changes import Write, find, not_found
+from household.operations.refusals import Refusal
+from household.operations.registry import reads, writes
+from household.operations.schemas import Done, Id, Input, Name, Nothing, Output, Target
+from planning.deletion import deletable
+from planning.matching.words import fold
+from planning.rules.definition import MOST_RULES, AnyOf, Effects, Names, Priority, ShownRule
+from planning.rules.models import Rule
+from planning.rules.preview import Confirmable, Preview, checked
+from planning.rules.wording import conditions_in_words
+
+
+class Rules(Output):
+    rules: list[ShownRule]
+
+
+class RuleChanges(Confirmable):
+    id: Id | None = None
+    revision: SkipJsonSchema[int | None] = None
+    name: Name | None = None
+    priority: Priority | None = None
+    enabled: bool | None = None
+    any_of: AnyOf | None = None
+    """OR of ANDs"""
+    set: Effects | None = None
+
+
+class SavedRule(Output):
+    id: str | None  # none in the dry run of a new rule
+    preview: Preview | None = None
+
+
+class ImportedRule(Input):
+    name: Name
+    priority: Priority = 100
+    enabled: bool = True
+    any_of: AnyOf
+    set: Effects
+    # Of the installation that it came from.
+    id: Id | None = None
+    revision: int | None = None
+
+
+class RulePack(Confirmable):
+    rules: Annotated[
+        list[ImportedRule], Field(max_length=MOST_RULES), WithJsonSchema({"type": "array", "items": {"type": "object"}})
+    ]
+
+
+class Imported(Output):
+    created: list[str]
+    updated: list[str]
+    unchanged: int
+    preview: Preview | None = None
+
+
+@reads(mcp=True, rest="GET rules")
+def get_rules(caller: Caller, _: Nothing) -> Rules:
+    """The rules, in the order they apply."""
+    return Rules(rules=list(map(Names().shown, Rule.objects.all())))
+
+
+@writes(mcp=True, rest="POST rules")
+def save_rule(write: Write, data: RuleChanges) -> SavedRule:
+    """Creates or (id) changes a rule for past and future rows. Edits outrank it; lower priority wins."""
+    names = Names()
+    values = data.model_dump(include={"name", "priority", "enabled"}, exclude_none=True)
+    if data.any_of:
+        values["any_of"] = names.stored_conditions(data.any_of)
+    if data.set:
+        values |= names.stored_effects(write, data.set)
+    if data.id:
+        former = (rule := rule_of(data.id)).any_of
+        write.update(rule, data.revision, **values)
+    else:
+        needed = ("any_of",) if data.dry_run else ("any_of", "set")
+        if missing := next((name for name in needed if not getattr(data, name)), None):
+            raise Refusal.of_field(missing, f"Uma regra nova precisa de {missing}.")
+        values.setdefault("name", Truncator(capfirst(conditions_in_words(values["any_of"], names))).chars(120))
+        former, rule = [], write.create(Rule(**values))
+        _refuse_too_many()
+    key = None if data.dry_run and not data.id else str(rule.id)
+    return SavedRule(id=key, preview=checked(write, data, [rule], former))
+
+
+@deletable
+@writes(rest="DELETE rules/{id}")
+def delete_rule(write: Write, target: Target) -> Done:
+    """Deletes a rule. Its transactions go back to what they would be without it."""
+    write.delete(rule_of(target.id))
+    return Done()
+
+
+@writes(mcp=True, rest="POST rules/import")
+def import_rules(write: Write, pack: RulePack) -> Imported:
+    """Saves many rules, shaped as in get_rules, all or none. A known name is replaced."""
+    names, known = Names(), defaultdict(list)
+    for rule in Rule.objects.all():
+        known[fold(rule.name)].append(rule)
+    new: list[Rule] = []
+    changed: list[tuple[Rule, dict[str, Any]]] = []
+    for number, given in enumerate(pack.rules):
+        values = given.model_dump(include={"name", "priority", "enabled"})
+        values["any_of"] = names.stored_conditions(given.any_of, f"rules.{number}.")
+        values |= names.stored_effects(write, given.set, f"rules.{number}.")
+        if not (namesakes := known[fold(given.name)]):
+            new.append(Rule(**values))
+            continue
+        same = next((one for one in namesakes if all(getattr(one, name) == values[name] for name in values)), None)
+        namesakes.remove(rule := same or namesakes[0])
+        changed += [] if same else [(rule, values)]
+    former = [all_of for rule, _ in changed for all_of in rule.any_of]
+    write.update_all(changed)
+    write.create_all(new)
+    _refuse_too_many()
+    updated = [rule for rule, _ in changed]
+    return Imported(
+        created=[rule.name for rule in new],
+        updated=[rule.name for rule in updated],
+        unchanged=len(pack.rules) - len(new) - len(updated),
+        preview=checked(write, pack, [*updated, *new], former),
+    )
+
+
+def rule_of(key: str) -> Rule:
+    if not (key.isascii() and key.isdigit()):
+        raise not_found(Rule, key)
+    return find(Rule, key)
+
+
+def _refuse_too_many() -> None:
+    if Rule.objects.count() > MOST_RULES:
+        raise Refusal("TOO_MANY_RULES", "O limite é de 1.000 regras. Junte as parecidas numa só, com alternativas.")

@@ -1,0 +1,68 @@
+"""A rule, in Portuguese."""
+
+from datetime import date
+
+from finance.money import HOME_CURRENCY, format_money
+from household.documents import punctuated
+from household.templatetags.workspace import day
+from planning.entries.kinds import Kind
+from planning.rules.conditions import Condition
+from planning.rules.definition import Names
+from planning.rules.models import Rule
+
+# By field and operator, in the order that the editor offers them.
+TESTS = {
+    "text:contains": "O texto contém",
+    "text:not_contains": "O texto não contém",
+    "text:starts_with": "O texto começa com",
+    "text:equals": "O texto é exatamente",
+    "amount:equals": "O valor é",
+    "amount:gte": "O valor é de pelo menos",
+    "amount:lte": "O valor é de até",
+    "direction:equals": "O dinheiro",
+    "account:equals": "A conta é",
+    "person:equals": "A pessoa é",
+    "date:equals": "A data é",
+    "date:gte": "A data é a partir de",
+    "date:lte": "A data é até",
+    "document:equals": "O CPF ou CNPJ é",
+    "document:starts_with": "O CPF ou CNPJ começa com",
+    "mcc:equals": "O ramo da loja (MCC) é",
+    "mcc:gte": "O ramo da loja (MCC) é a partir de",
+    "mcc:lte": "O ramo da loja (MCC) é até",
+}
+DIRECTIONS = {"DEBIT": "saiu", "CREDIT": "entrou"}
+
+
+def conditions_in_words(any_of: list[list[Condition]], names: Names) -> str:
+    return ", ou ".join(" e ".join(_condition(condition, names) for condition in all_of) for all_of in any_of)
+
+
+def effects_in_words(rule: Rule, names: Names) -> list[str]:
+    """But for the category, which pages show with its icon."""
+    effects = [
+        rule.description and f"Renomeia para “{rule.description}”",
+        rule.kind and Kind(rule.kind).label,
+        rule.ignored and "Ignora",
+        *(f"#{names.known['tags'].get(tag, tag)}" for tag in rule.tags),
+    ]
+    return [str(effect) for effect in effects if effect]
+
+
+def _condition(condition: Condition, names: Names) -> str:
+    field, value = condition["field"], condition["value"]
+    match field:
+        case "text":
+            value = f"“{value}”"
+        case "amount":
+            value = format_money(int(value), condition.get("currency", HOME_CURRENCY))
+        case "date":
+            value = day(date.fromisoformat(value))
+        case "document":
+            value = punctuated(value)
+        case "direction":
+            value = DIRECTIONS[value]
+        case "account" | "person":
+            value = names.known[field].get(value, value)
+    test = TESTS[f"{field}:{condition['op']}"]
+    return f"{test[0].lower()}{test[1:]} {value}"
