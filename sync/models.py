@@ -19,6 +19,7 @@ class Phase(models.TextChoices):
     RECHECK = "recheck", "Conferência da conta"
     INVESTMENTS = "investments", "Investimentos"
     LOANS = "loans", "Empréstimos"
+    CLASSIFICATION = "classification", "Classificação por IA"
     DONE = "done", "Fim"
 
 

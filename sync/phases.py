@@ -1,18 +1,23 @@
 """The phases of an import. Each reads and validates one page, and returns the function that publishes it.
 
-A run goes: item, identity, accounts; for each account its transactions, its bills and a recheck; investments, loans.
+A run goes: item, identity, accounts; for each account its transactions, its bills and a recheck; investments, loans;
+and classification, where that is switched on.
 """
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
+from django.conf import settings
 from django.utils import timezone
 from pydantic import TypeAdapter
 
 from finance import absence, holdings
 from finance.models import Account, AccountType, Connection, Investment, Loan, Origin
 from finance.publication import publish_rows
+from planning.categories.classifier import classify_page, publish_page
+from planning.entries.marks import is_behind
+from planning.entries.refresh import take_page
 from sync.models import Phase, Run
 from sync.pluggy import payloads, records
 from sync.pluggy.client import PluggyClient
@@ -23,6 +28,7 @@ Payload = TypeVar("Payload", bound=Mapping[str, Any])
 
 PAGE_SIZE = 500
 MOST_PAGES = 200  # of accounts, bills, investments or loans
+MOST_CLASSIFIED = 500  # in one run; the next run goes on
 
 
 @dataclass(frozen=True)
@@ -32,6 +38,7 @@ class Checkpoint:
     cursor: str = ""
     page: int = 1
     products: list[str] | None = None  # what the item says that it offers
+    classified: int = 0
 
     def at(self, phase: Phase, **changes: Any) -> "Checkpoint":
         return replace(self, phase=phase, cursor="", page=1, **changes)
@@ -146,10 +153,31 @@ def read_investments(step: Step) -> Publish:
 
 def read_loans(step: Step) -> Publish:
     item_id = step.connection.item_id
-    listed, following = _listing(step, "LOANS", "/loans", payloads.LOANS, Phase.DONE, itemId=item_id)
+    then = Phase.CLASSIFICATION if settings.CLEF_ENABLED else Phase.DONE
+    listed, following = _listing(step, "LOANS", "/loans", payloads.LOANS, then, itemId=item_id)
     found = _by_id(step, listed or [], "item_id", item_id, records.loan_fields)
     step.run.loans += len(listed or [])
     return _observing(step, Loan, found, listed is not None and _offers(step, "LOANS", step.run.loans), following)
+
+
+def classify(step: Step) -> Publish:
+    """Only the household view knows which rows are undecided, so it is brought up to date before each page."""
+    checkpoint = step.checkpoint
+    if not settings.CLEF_ENABLED:
+        return lambda revision: checkpoint.at(Phase.DONE)
+    if is_behind():
+        take_page()
+        return lambda revision: checkpoint
+    page = classify_page(list(step.connection.accounts.values_list("id", flat=True)), checkpoint.cursor)
+
+    def publish(revision: int) -> Checkpoint:
+        publish_page(page)
+        classified = checkpoint.classified + len(page.answers)
+        if page.cursor is None or classified >= MOST_CLASSIFIED:
+            return checkpoint.at(Phase.DONE)
+        return replace(checkpoint, cursor=page.cursor, classified=classified)
+
+    return publish
 
 
 READERS: dict[str, Callable[[Step], Publish]] = {
@@ -161,6 +189,7 @@ READERS: dict[str, Callable[[Step], Publish]] = {
     Phase.RECHECK: recheck_account,
     Phase.INVESTMENTS: read_investments,
     Phase.LOANS: read_loans,
+    Phase.CLASSIFICATION: classify,
 }
 
 

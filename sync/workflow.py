@@ -93,6 +93,8 @@ def _record_failure(run: Run, error: PluggyError) -> Stop | float:
     attempts = run.connection.import_attempts
     with _fence(run):
         run = _load(run.id)  # without the counts of the page that failed
+        if run.phase == Phase.CLASSIFICATION:  # the bank's data is all in
+            return _record_progress(run, Checkpoint(Phase.DONE))
         if not error.passing or attempts >= len(BACKOFF_SECONDS) or (error.retry_after or 0) > LONGEST_WAIT_SECONDS:
             end_run(run, error.code)
             return Stop.ENDED

@@ -196,6 +196,7 @@ def pluggy(db, settings, time_machine, monkeypatch):
     forget_clients()
     fake = FakePluggy()
     with responses.RequestsMock(assert_all_requests_are_fired=False) as mock:
+        fake.mock = mock
         for method in ("GET", "POST"):
             mock.add_callback(method, re.compile(re.escape(settings.PLUGGY_API_URL)), fake.answer)
         fake.mock = mock

@@ -1,14 +1,20 @@
 """What an AI classifier may see of a row."""
 
+import re
+from functools import lru_cache
 from hashlib import sha256
 
 from pydantic_core import to_json
 
 from planning.matching.rows import Row
 
+LONGEST_TEXT = 200
+
+_CNAE = re.compile(r"[0-9]{2}\.?[0-9]{2}-?[0-9]/?[0-9]{2}")
+
 
 def evidence_of(row: Row) -> dict[str, str]:
-    """Words only. Digits are left out, since banks write amounts and documents into descriptions."""
+    payment, cnae = row.details.get("payment", {}), row.merchant.get("cnae", "")
     texts = {
         "description": row.source.description,
         "description_raw": row.details.get("description_raw", ""),
@@ -16,21 +22,27 @@ def evidence_of(row: Row) -> dict[str, str]:
         "merchant": row.merchant.get("name", ""),
         "merchant_business_name": row.merchant.get("business_name", ""),
         "merchant_category": row.merchant.get("category", ""),
+        "operation_type": row.details.get("operation_type", ""),
         "operation_info": row.details.get("operation_type_additional_info", ""),
-        "reason": row.details.get("payment", {}).get("reason", ""),
+        "payment_method": payment.get("payment_method", ""),
+        "reason": payment.get("reason", ""),
     }
-    evidence = {
-        name: " ".join(word for word in text.split() if not any(map(str.isdigit, word))) for name, text in texts.items()
-    }
+    evidence = {name: _words_of(text) for name, text in texts.items() if text}
     evidence |= {
         "direction": row.source.direction,
-        "operation_type": row.details.get("operation_type", ""),
-        "payment_method": row.details.get("payment", {}).get("payment_method", ""),
-        "cnae": row.merchant.get("cnae", ""),
+        "cnae": cnae if _CNAE.fullmatch(cnae) else "",
         "mcc": str(row.card.get("payee_mcc", "")),
     }
     return {name: text for name, text in evidence.items() if text}
 
 
 def evidence_hash(row: Row) -> str:
-    return sha256(to_json(evidence_of(row))).hexdigest()[:32]
+    """With the merchant in it, so that the index of merchants finds every row that a decision is about."""
+    return sha256(to_json([row.named()[0], evidence_of(row)])).hexdigest()[:32]
+
+
+@lru_cache(maxsize=20_000)
+def _words_of(text: str) -> str:
+    """Banks write amounts, documents and Pix keys into descriptions, so a word with a digit or an @ is left out."""
+    words = (word for word in text.split() if "@" not in word and not any(map(str.isnumeric, word)))
+    return " ".join(words)[:LONGEST_TEXT]
