@@ -67,7 +67,7 @@ def test_a_merchants_category_is_remembered_for_past_and_future_rows(pluggy, car
     pluggy.sync()
     assert [entry(row).category for row in (earlier, own_choice, later)] == ["lanches", "petshop", "lanches"]
     edit(bought, category=None)
-    assert [entry(row).category for row in (earlier, bought, later)] == ["", "mercado", "mercado"]
+    assert [entry(row).category for row in (earlier, bought, later)] == ["mercado"] * 3
 
 
 def test_a_description_that_names_nobody_teaches_nothing(pluggy, bank):
