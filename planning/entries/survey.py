@@ -18,7 +18,7 @@ from planning.categories.models import Category
 from planning.categories.standard import READY_MADE
 from planning.categories.starter import create_unaudited, furnish
 from planning.entries import marks
-from planning.entries.kinds import Kind
+from planning.entries.kinds import Kind, Reason
 from planning.entries.models import Candidate, ViewState
 from planning.entries.sources import HOUSEHOLD, parse_household
 from planning.matching import twins
@@ -37,6 +37,11 @@ from planning.spaces.models import CASH, PERSONAL, AccountSetting, CardSetting, 
 # Raise it when matching or deriving changes: every installation then derives its entries again.
 ENGINE_VERSION = 1
 COMPARED_DAYS = 366  # of two cards' overlap
+# A cash withdrawal's own reasons, and those that can replace them.
+_MAYBE_WITHDRAWN = (
+    Reason.CASH, Reason.CASH_KEPT, Reason.EDIT, Reason.RULE, Reason.REIMBURSEMENT,
+    Reason.CARD_FUNDED, Reason.CARD_FUNDING_KEPT, Reason.FINANCED_BILL, Reason.WHOLE_OF_PLAN,
+)  # fmt: skip
 
 
 def survey() -> Household:
@@ -53,13 +58,19 @@ def survey() -> Household:
 
 
 def _mark_differences(old: Household, new: Household) -> None:
-    if replace(old, accounts={}) != replace(new, accounts={}):
+    if replace(old, accounts={}, cash_accounts={}) != replace(new, accounts={}, cash_accounts={}):
         marks.mark_accounts_dirty(list(new.accounts))
         marks.mark_stale(Candidate.objects.values_list("group", flat=True).distinct())
         return
     marks.mark_accounts_dirty([key for key, facts in new.accounts.items() if old.accounts.get(key) != facts])
     if _numbers(old) != _numbers(new):  # a transfer's other side may have become known
         marks.mark_entries_dirty(source_kind__in=(Kind.ONE_LEG, Kind.TRANSFER))
+    if _wallets(old) != _wallets(new):
+        marks.mark_entries_dirty(reason__in=_MAYBE_WITHDRAWN)
+
+
+def _wallets(household: Household) -> dict[str, tuple[CashAccount, str]]:
+    return {person: (cash, household.accounts[cash.id].family) for person, cash in household.cash_accounts.items()}
 
 
 def _numbers(household: Household) -> set[tuple[str, str]]:

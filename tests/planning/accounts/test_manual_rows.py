@@ -4,6 +4,7 @@ from finance.models import Account, Transaction
 from household.operations.models import AuditEntry
 from household.operations.refusals import Refusal
 from planning.accounts.manual_rows import add_transactions, set_balance
+from planning.accounts.settings import save_account
 from planning.trail.undo import undo
 from tests.planning.accounts.by_hand import balances, jot, opened
 from tests.planning.reading import assert_equal_to_a_rebuild, edit, listed, month
@@ -101,3 +102,15 @@ def test_one_bad_row_adds_nothing_and_is_named(pluggy, bank, caller, fields, pat
         add_transactions(caller, {"transactions": [good, good | fields]})
     assert refusal.value.issues[0]["path"] == f"transactions.1.{path}"
     assert not Transaction.objects.exists()
+
+
+def test_withdrawals_follow_a_cash_account_that_is_opened_or_joined_to_another(pluggy, bank, caller):
+    bank.row("20/05", "-200", "SAQUE 24H")
+    ignored = bank.row("21/05", "-70", "SAQUE 24H")
+    pluggy.sync()
+    edit(ignored, ignored=True)
+    older, wallet = opened("Bolso"), opened("Carteira", "cash", opened_on="2026-05-01")
+    assert_equal_to_a_rebuild()
+    save_account(caller, {"id": wallet, "same_as": older})
+    assert balances()["Bolso"] == 200_00
+    assert_equal_to_a_rebuild()
