@@ -1,7 +1,8 @@
 """The accounts and their balances, as pages and assistants read them."""
 
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 
+from finance.days import today
 from finance.money import Minor
 from finance.troubles import Trouble, troubles_of
 from household.operations.callers import Caller
@@ -20,13 +21,15 @@ from planning.accounts.roster import (
 from planning.entries.filters import Freshness, Scope, View
 from planning.spaces.names import space_named
 
+CARD_IN_USE = timedelta(days=90)
+
 
 class AccountsQuery(Input):
     id: Id | None = None
     space_id: Id | None = None
     person_id: Id | None = None
     with_cards: bool = False
-    """Lists each card by its last digits."""
+    """By last digits; long unused ones need id."""
 
 
 class Source(Output):
@@ -87,7 +90,7 @@ def get_accounts(caller: Caller, query: AccountsQuery) -> Accounts:
     ]
     if query.id or query.space_id or query.person_id:
         view.selection = view.selection.narrowed({source.id for account in accounts for source in account.sources})
-    cards = cards_of(accounts) if query.with_cards else {}
+    cards = cards_of(accounts, None if query.id else today() - CARD_IN_USE) if query.with_cards else {}
     totals, unknown = balance_totals(accounts)
     partial = [
         PartialConnection(name=str(connection), troubles=troubles)

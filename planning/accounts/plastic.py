@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from datetime import date
 from typing import Annotated
 
 from pydantic import StringConstraints
 
 from finance.bulk import fetch
+from finance.days import LAST_DAY
 from household.models import Person
 from household.operations.changes import Write, find
 from household.operations.refusals import Refusal
@@ -37,10 +39,11 @@ class ListedCard(Output):
     hidden: bool | None = None
 
 
-def cards_of(accounts: Sequence[HouseholdAccount]) -> dict[str, list[ListedCard]]:
-    """By account id. It reads every entry, so ask only when the cards are wanted."""
+def cards_of(accounts: Sequence[HouseholdAccount], since: date | None = None) -> dict[str, list[ListedCard]]:
+    """By account id: those with a setting, and those used since that day. With no day, it reads every entry."""
     family = {source.id: account.id for account in accounts if account.is_card for source in account.sources}
     seen = Entry.objects.filter(account_id__in=set(family.values()), card_number__gt="").distinct()
+    seen = seen.filter(day__range=(since, LAST_DAY)) if since else seen
     cards = {(key, number): ListedCard(number=number) for key, number in fetch(seen, "account_id", "card_number")}
     for card in CardSetting.objects.filter(account__in=family).order_by("revision", "id"):
         said = {name: getattr(card, name) or None for name in ListedCard.model_fields}
