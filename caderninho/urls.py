@@ -6,7 +6,6 @@ from caderninho.health import health
 urlpatterns = [
     path("health", health, name="health"),
     path("", include("household.urls")),
-    path("", include("finance.urls")),
     path("", include("planning.urls")),
     path("", include("sync.urls")),
     path("", include("mcp_bridge.urls")),

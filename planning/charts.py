@@ -167,10 +167,13 @@ class _Plot(Chart):
         step = ceil(len(labels) / (_MOST_TICKS if letters <= 3 else _MOST_TICKS * 2 // 3))
         shown = range(0, len(labels), step)
         thinned = 1 if len(shown) * (letters + 1) <= 48 else ceil(len(shown) / (_MOST_TICKS_ON_A_PHONE - 2))
+        # A missing date can be inferred from its neighbours and a name cannot, so names take two lines instead.
+        staggered = isinstance(self.labels[0], str) and letters > 3 and step == 1
         for place, index in enumerate(shown):
-            look = ' class="chart-roomy"' * bool(place % thinned)
-            x = _across(self._x(view, index))
-            yield f'<text{look} x="{x}" y="100%" dy="16" text-anchor="middle">{_text(labels[index].short)}</text>'
+            lower = staggered and thinned > 1 and place % 2
+            look = ' class="chart-lower"' if lower else ' class="chart-roomy"' * bool(place % thinned and not staggered)
+            where = f'x="{_across(self._x(view, index))}" y="100%" dy="{30 if lower else 16}"'
+            yield f'<text{look} {where} text-anchor="middle">{_text(labels[index].short)}</text>'
 
     def _said(self, each: Series, index: int) -> str:
         value = each.values[index]
@@ -336,7 +339,7 @@ def _coarse(path: str) -> str:
 
 
 def _cut(name: str) -> str:
-    return name if len(name) <= 11 else f"{name[:10].rstrip()}…"
+    return name if len(name) <= 14 else f"{name[:13].rstrip()}…"
 
 
 def _text(text: str) -> str:

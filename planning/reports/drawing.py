@@ -10,7 +10,6 @@ from household.operations.callers import Caller
 from household.operations.refusals import Refusal
 from household.operations.registry import reads
 from household.operations.schemas import Output
-from planning.categories.names import UNCATEGORISED
 from planning.charts import Bars, Chart, Doughnut, Label, Lines, Series, Slice, month_labels
 from planning.entries.filters import Measure, Subject, View
 from planning.reports.silence import ReportFreshness, freshness_of
@@ -103,7 +102,7 @@ def chart_of(
     values = [point.total_minor for point in points]
     if shape == "doughnut":
         slices = [
-            Slice(point.name, point.total_minor, "gray" if point.id in (_REST, UNCATEGORISED) else tone, address)
+            Slice(point.name, point.total_minor, "gray" if point.id == _REST else tone, address)
             for point, tone, address in zip(points, cycle(_TONES), links, strict=False)
         ]
         centre = "" if by == "tag" else format_money(sum(values), currency)  # tags overlap

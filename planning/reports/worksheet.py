@@ -1,13 +1,23 @@
 """What the income-tax return asks for, gathered from the year's entries. An aid, never the return itself."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from datetime import date
+from typing import get_args
+
+from django.db.models import Q
 
 from finance.money import Minor
 from household.models import Person
 from household.operations.schemas import Output
+from planning.entries.filters import View
 from planning.entries.kinds import Kind
+from planning.reports.periods import span_of, varied
 from planning.reports.topics import Topic, YearRow
+from planning.reports.totals import summed
+from planning.spaces.models import PERSONAL
+from planning.wealth.history import Basis, balances_on
+from planning.wealth.history import Kind as HoldingKind
 
 TOPICS = (Topic.INCOME, Topic.HEALTH, Topic.EDUCATION, Topic.PENSION, Topic.MORTGAGE, Topic.OTHER_LOANS)
 CAVEAT = (
@@ -37,14 +47,39 @@ class TaxSection(Output):
     lines: list[TaxLine]
 
 
+class Worth(Output):
+    minor: Minor | None  # a debt is negative
+    basis: Basis
+    as_of: date | None = None  # of an observation
+
+
+class BalanceLine(Output):
+    name: str
+    kind: HoldingKind
+    institution: str
+    person: str
+    currency: str
+    before: Worth  # on 31 December of the year before
+    at_end: Worth
+
+
 class Worksheet(Output):
     caveat: str = CAVEAT
     sections: list[TaxSection]
+    uncategorised_count: int  # payments that could belong in a section, once they have a category
+    balances_on: date  # 31 December, or today in a running year
+    balances: list[BalanceLine]
 
 
-def worksheet_of(topics: Mapping[Topic, Sequence[YearRow]]) -> Worksheet:
+def worksheet_of(view: View, topics: Mapping[Topic, Sequence[YearRow]], businesses: Collection[str]) -> Worksheet:
     people = dict(Person.objects.values_list("id", "name"))
-    return Worksheet(sections=[_section(topic, topics[topic], people) for topic in TOPICS])
+    day, unfiled = span_of(view).last, Q(kind=Kind.SPENDING, category="") & ~Q(space_id__in=list(businesses))
+    return Worksheet(
+        sections=[_section(topic, topics[topic], people) for topic in TOPICS],
+        uncategorised_count=sum(total.count for total in summed(view, ["currency"], unfiled).values()),
+        balances_on=day,
+        balances=_balances(view, day, businesses, people),
+    )
 
 
 def by_line(rows: Sequence[YearRow]) -> dict[str, list[YearRow]]:
@@ -59,6 +94,22 @@ def by_line(rows: Sequence[YearRow]) -> dict[str, list[YearRow]]:
         who = document if document and "*" not in document else f"{document}{row.merchant}"  # masked ones collide
         lines[f"{row.person_id}|{row.currency}|{who}"].append(row)
     return lines
+
+
+def _balances(view: View, day: date, businesses: Collection[str], people: Mapping[str, str]) -> list[BalanceLine]:
+    """Hidden accounts too, which the tax office still asks about. What is in no account is the personal space's."""
+    whole, accounts = varied(view, first=None, last=None, space_id=None, person_id=None), view.household.accounts
+    before = {balance.id: balance for balance in balances_on(date(day.year - 1, 12, 31), whole)}
+    lines = []
+    for balance in balances_on(day, whole):
+        account = accounts.get(balance.id.rpartition("~")[0] if balance.kind == "pocket" else balance.id)
+        space, earlier = account.space_id if account else PERSONAL, before[balance.id]
+        asked = view.query.space_id in (None, space) and view.query.person_id in (None, balance.person_id)
+        if asked and space not in businesses and (balance.minor, earlier.minor) != (0, 0):
+            worths = {"before": Worth.model_validate(earlier), "at_end": Worth.model_validate(balance)}
+            person = people.get(balance.person_id, balance.person_id)
+            lines.append(BalanceLine.model_validate(balance._asdict() | worths | {"person": person}))
+    return sorted(lines, key=lambda line: (line.person, get_args(HoldingKind).index(line.kind), line.name))
 
 
 def _section(topic: Topic, rows: Sequence[YearRow], people: Mapping[str, str]) -> TaxSection:

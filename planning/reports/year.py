@@ -98,7 +98,7 @@ def get_year(caller: Caller, query: YearQuery) -> Year:
         totals=_by_month(view) if "months" in wanted else None,
         costs=_costs(topics) if "costs" in wanted else None,
         businesses=_ceilings(view, businesses, topics) if "businesses" in wanted else None,
-        tax=worksheet_of(topics) if "tax" in wanted else None,
+        tax=worksheet_of(view, topics, businesses) if "tax" in wanted else None,
         **dict(freshness_of(view)),
     )
 

@@ -25,7 +25,8 @@ from planning.reports.pages.filters import WhoseForm, days, page_url
 from planning.reports.spending import DIMENSION_NAMES, MEASURE_NAMES
 
 _MOST_ROWS, _MOST_COMPARED = 100, 5
-_AGAINST = {"previous_period": "O período anterior", "previous_month": "Um mês antes", "previous_year": "Um ano antes"}
+_AGAINST = {"previous_period": "Período anterior", "previous_month": "Um mês antes", "previous_year": "Um ano antes"}
+_BASES = {"installment": "A cada parcela", "purchase": "Na compra", "bill": "No vencimento"}
 _FILTER_OF = {"person": "person_id", "account": "account_ids", "space": "space_id"}
 _PERIOD = ("month", "from", "to", "previous_from", "previous_to")
 
@@ -40,6 +41,7 @@ class ReportForm(WhoseForm):
     previous_to = DayField(label="Comparar até", required=False)
     account_ids = AccountField(required=False, blank="Todas as contas")
     category = CategoryField(required=False, blank="Todas as categorias")
+    basis = forms.ChoiceField(label="Cartão conta", required=False, choices=_BASES.items())
     text = forms.CharField(label="Com o texto", required=False)
 
     def __init__(self, request: HttpRequest) -> None:
@@ -54,12 +56,11 @@ class ReportForm(WhoseForm):
         return filters
 
     def foremost(self) -> list[forms.BoundField]:
-        return [*(self[name] for name in ("measure", "group_by", "against")), *self.whose()]
+        return [self[name] for name in ("measure", "group_by", "against", "basis")]
 
     def others(self) -> list[forms.BoundField]:
-        return [
-            self[name] for name in ("from", "to", "previous_from", "previous_to", "account_ids", "category", "text")
-        ]
+        names = ("account_ids", "category", "text", "from", "to", "previous_from", "previous_to")
+        return [*self.whose(), *(self[name] for name in names)]
 
 
 def reports(request: HttpRequest) -> HttpResponse:

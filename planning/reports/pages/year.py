@@ -16,6 +16,7 @@ from household.dialogs import form_dialog
 from household.forms import DayField, OperationForm, RevisionField
 from household.operations.callers import Caller
 from household.operations.changes import find
+from planning.categories.names import UNCATEGORISED
 from planning.charts import Bars, Series, month_labels
 from planning.entries.ids import require_entries
 from planning.entries.shown import shown_rows, transactions_url
@@ -108,7 +109,9 @@ def income_tax(request: HttpRequest) -> HttpResponse:
         for s in (report.tax.sections if report.tax else ())
         if s.lines or s.topic is not Topic.OTHER_LOANS
     ]
-    return render(request, "planning/reports/income_tax.html", _frame(form, filters, report) | {"sections": sections})
+    unfiled = transactions_url(_rows_of(filters, report), kind="spending", category=UNCATEGORISED)
+    context = _frame(form, filters, report) | {"sections": sections, "uncategorised_url": unfiled}
+    return render(request, "planning/reports/income_tax.html", context)
 
 
 def year_rows(request: HttpRequest) -> HttpResponse:
@@ -134,6 +137,10 @@ def _frame(form: YearForm, filters: dict[str, Any], report: Year) -> dict[str, A
     return {"form": form, "report": report, "years": [str(year) for year in sorted(years, reverse=True)]}
 
 
+def _rows_of(filters: dict[str, Any], report: Year) -> dict[str, Any]:
+    return {name: filters.get(name) for name in ("space_id", "person_id")} | days(report.period)
+
+
 def _cells(figures: Iterable[tuple[int, str]], currency: str) -> SafeString:
     """A year's table has hundreds, which a template would take long over."""
     cell, empty = '<td class="numeric"><a href="{}">{}</a></td>', '<td class="numeric muted">—</td>'
@@ -143,8 +150,7 @@ def _cells(figures: Iterable[tuple[int, str]], currency: str) -> SafeString:
 
 
 def _tables(totals: CurrencyYear, filters: dict[str, Any], report: Year) -> dict[str, Any]:
-    whose = {name: filters.get(name) for name in ("space_id", "person_id")}
-    rows = whose | days(report.period) | {"currency": totals.currency}
+    rows = _rows_of(filters, report) | {"currency": totals.currency}
 
     def cells(line: YearLine, **subject: str) -> dict[str, Any]:
         url = transactions_url(rows, **subject)
