@@ -62,7 +62,12 @@ class Entry(models.Model):
             # With the search text, so that a search that finds little never leaves the index.
             models.Index(fields=["day", "id", "search"], name="entry_by_day"),
             models.Index(fields=["magnitude"], name="entry_by_magnitude"),
-            models.Index(fields=["merchant"], name="entry_by_merchant"),
+            # With all that a sum by merchant reads.
+            models.Index(
+                fields=["merchant", "day", "kind", "currency", "amount_minor", "merchant_name"],
+                name="entry_by_merchant",
+            ),
+            models.Index(fields=["day"], condition=models.Q(tags__gt=""), name="entry_with_tags"),
             models.Index(fields=["source_day"], condition=models.Q(payee_words__isnull=False), name="entry_purchases"),
             models.Index(fields=["other_id"], condition=models.Q(other_id__gt=""), name="entry_by_other"),
             models.Index(fields=["review"], condition=models.Q(review__gt=""), name="entry_to_review"),

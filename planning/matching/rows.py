@@ -133,7 +133,7 @@ class Row:
         if self._named is None:
             name = self.merchant.get("name") or self.merchant.get("business_name") or self.party_name
             text = read_text(name) if name else self.text
-            self._named = (text.key or self.payee_document)[:LONGEST_KEY], name or text.name
+            self._named = (text.key or self.payee_document)[:LONGEST_KEY], (name or text.name)[:LONGEST_KEY]
         return self._named
 
     def owner(self) -> tuple[str, str]:
