@@ -1,5 +1,5 @@
 """The modules that define this package's operations."""
 
-from planning.entries import edits, listing, splits
+from planning.entries import details, edits, listing, splits
 
-__all__ = ["edits", "listing", "splits"]
+__all__ = ["details", "edits", "listing", "splits"]

@@ -1,3 +1,10 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from planning.review import pages
+
+urlpatterns = [
+    path("revisao/", pages.review, name="review"),
+    path("revisao/responder/", pages.review_answer, name="review_answer"),
+    path("fechar-o-mes/", pages.month_end, name="month_end"),
+    path("fechar-o-mes/<str:month>/", pages.month_close, name="month_close"),
+]

@@ -1,13 +1,112 @@
+"""The transactions page."""
+
+from datetime import date
+from typing import Any
+
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.views.decorators.vary import vary_on_headers
+from django_htmx.http import replace_url
+from django_htmx.middleware import HtmxDetails
 
-from planning.entries.ids import require_entries
-from planning.entries.shown import latest_rows, shown_rows
+from finance.days import month_label, month_number, today
+from household.operations.refusals import Refusal
+from household.operations.transactions import snapshot
+from planning.categories.names import NO_CATEGORY, UNCATEGORISED
+from planning.entries.days import days_in, figures_of
+from planning.entries.filters import EntryFilter, View
+from planning.entries.pages.address import FUTURE, Address
+from planning.entries.pages.choices import grouped_categories
+from planning.entries.shown import Names
+from planning.review.queue import waiting
+
+PAGE, LONGEST_PAGE = 50, 1000
 
 
+@vary_on_headers("HX-Request")
 def transactions(request: HttpRequest) -> HttpResponse:
-    return render(request, "planning/entries/transactions.html", {"rows": latest_rows({}, 50)})
+    htmx = HtmxDetails(request)
+    with snapshot():
+        try:
+            address = Address.read(request.GET)
+        except Refusal as refusal:
+            if htmx:
+                raise
+            return render(request, "planning/entries/bad_address.html", {"refusal": refusal}, status=refusal.status)
+        names, after = Names(address.view), _position(request.GET.get("cursor", ""))
+        context = _rows(address, names, after, _limit(request.GET.get("limit", "")))
+        if htmx and after:
+            return render(request, "planning/entries/days.html", context)
+        context |= _summary(address, names)
+        if htmx:
+            return replace_url(render(request, "planning/entries/results.html", context), address.url())
+        return render(request, "planning/entries/transactions.html", context | _controls(address, names))
 
 
-def transaction(request: HttpRequest, id: str) -> HttpResponse:
-    return render(request, "planning/entries/transactions.html", {"rows": shown_rows(require_entries([id]).values())})
+def tabs(address: Address | None = None) -> dict[str, Any]:
+    """They keep the other filters."""
+    address = address or Address.of({})
+    uncategorised = View(EntryFilter.model_validate(address.filters | {"category": UNCATEGORISED}))
+    on_uncategorised = address.query.category == UNCATEGORISED
+    return {
+        "current": "uncategorised" if on_uncategorised else "all",
+        "all_url": address.url(category=None) if on_uncategorised else address.url(),
+        "uncategorised_url": address.url(category=UNCATEGORISED),
+        # Counting among the results of a search would read every entry once more.
+        "uncategorised": None if uncategorised.on_details else sum(f.count for f in figures_of(uncategorised).values()),
+        "to_review": len(waiting()),
+    }
+
+
+def _rows(address: Address, names: Names, after: tuple[date, str] | None, limit: int) -> dict[str, Any]:
+    days, has_more = days_in(address.view, address.entries(), after, limit)
+    return {
+        "days": [(day, list(map(names.shown, day.entries))) for day in days],
+        "continued_day": after and after[0],
+        "more_url": has_more and address.url(cursor=f"{days[-1].day}_{days[-1].entries[-1].id}"),
+        "today": today(),
+    }
+
+
+def _summary(address: Address, names: Names) -> dict[str, Any]:
+    figures, future = figures_of(address.view), address.view.entries().filter(day__gt=today()).count()
+    return {
+        "address": address,
+        "figures": figures,
+        "count": sum(each.count for each in figures.values()) + (future if address.shows_future else 0),
+        "future": future,
+        "future_url": address.url(**{FUTURE: None if address.asks_for_future else "1"}),
+        "spending_url": address.url(counts_as="spending"),
+        "income_url": address.url(counts_as="income"),
+        "chips": address.chips(names),
+        "tabs": tabs(address),
+        "freshness": address.view.freshness(),
+    }
+
+
+def _controls(address: Address, names: Names) -> dict[str, Any]:
+    kept = address.filters | ({FUTURE: "1"} if address.asks_for_future else {})
+    months = {month_label(month_number(today()) - back) for back in range(25)} | {address.query.month or ""}
+    return {
+        "hidden": [
+            (name, each)
+            for name, value in kept.items()
+            for each in (value if isinstance(value, list) else [value])
+            if name not in ("text", "month")
+        ],
+        "months": sorted(months - {""}, reverse=True),
+        "groups": grouped_categories(names.categories) | {"Nenhuma": [NO_CATEGORY]},
+    }
+
+
+def _position(cursor: str) -> tuple[date, str] | None:
+    """Unlike a tool's cursor it outlives a change, since people edit as they go down the list."""
+    day, _, entry_id = cursor.partition("_")
+    try:
+        return date.fromisoformat(day), entry_id.replace("\0", "")
+    except ValueError:
+        return None
+
+
+def _limit(typed: str) -> int:
+    return min(max(int(typed), PAGE), LONGEST_PAGE) if typed.isdecimal() and len(typed) < 9 else PAGE

@@ -1,0 +1,70 @@
+"""A list of entries, a day at a time, and what the whole list adds up to."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from datetime import date
+from itertools import groupby
+from typing import NamedTuple
+
+from django.db.models import Q, QuerySet
+
+from finance.bulk import fetch
+from finance.lookups import before
+from finance.minor_field import from_column
+from planning.entries.filters import View
+from planning.entries.kinds import INCOME_KINDS, SPENDING_KINDS, Kind
+from planning.entries.models import Entry
+from planning.entries.rows import EntryRow
+from planning.entries.store import entries_in
+from planning.reports.totals import summed
+
+
+class Day(NamedTuple):
+    day: date
+    entries: list[EntryRow]
+    subtotals: dict[str, int]  # of the whole day's rows that count, by currency
+
+
+@dataclass(slots=True)
+class Figures:
+    """One currency's, up to today."""
+
+    spending: int = 0
+    income: int = 0
+    aside_out: int = 0
+    aside_in: int = 0
+    count: int = 0
+    unknown: int = 0
+
+
+def days_in(view: View, entries: QuerySet[Entry], after: tuple[date, str] | None, limit: int) -> tuple[list[Day], bool]:
+    """A page of them, newest first, and whether there are more."""
+    rest = entries.filter(before({"day": after[0], "id": after[1]})) if after else entries
+    found = entries_in(rest.order_by("-day", "-id")[: limit + 1])
+    if not (page := found[:limit]):
+        return [], False
+    counted = Q() if getattr(view.query, "kind", None) else view.counting_as("spending") | view.counting_as("income")
+    subtotals: dict[date, Counter[str]] = defaultdict(Counter)
+    whole_days = entries.filter(counted, day__in={entry.day for entry in page})
+    for day, currency, amount in fetch(whole_days, "day", "currency", "amount_minor"):
+        if amount is not None:
+            subtotals[day][currency] += from_column(amount) or 0
+    days = [Day(day, list(rows), dict(subtotals[day])) for day, rows in groupby(page, lambda entry: entry.day)]
+    return days, len(found) > limit
+
+
+def figures_of(view: View) -> dict[str, Figures]:
+    found: dict[str, Figures] = defaultdict(Figures)
+    for (currency, kind, debit), total in summed(view, ("currency", "kind", "debit")).items():
+        figures = found[currency]
+        figures.count += total.count
+        figures.unknown += total.unknown
+        if kind in SPENDING_KINDS:
+            figures.spending -= total.amount
+        elif kind in INCOME_KINDS or (kind == Kind.WITHDRAWAL and not debit and view.query.space_id):
+            figures.income += total.amount
+        elif debit:
+            figures.aside_out -= total.amount
+        else:
+            figures.aside_in += total.amount
+    return dict(sorted(found.items(), key=lambda item: -item[1].count))

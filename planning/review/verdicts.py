@@ -1,0 +1,80 @@
+"""Confirming and rejecting matches. A verdict names source rows, so it outlives imports and new ids."""
+
+from collections.abc import Collection
+
+from django.db.models import Q
+
+from finance.models import Bill
+from household.operations.changes import Write
+from household.operations.refusals import Refusal
+from planning.entries.decisions import Verdict
+from planning.entries.edits import assign
+from planning.entries.ids import rows_of_events
+from planning.entries.kinds import Kind, Reason
+from planning.entries.matches import Match
+from planning.entries.rows import EntryRow, Part
+from planning.matching.bills import CHARGE_MARK
+
+Ruling = Verdict.Ruling
+
+
+def confirm(write: Write, ruling: Ruling, one: EntryRow, other: EntryRow) -> None:
+    if problem := _why_not(ruling, one, other):
+        raise Refusal.of_field("other_id", problem)
+    rows = rows_of_events([one, other])
+    ours, theirs = rows[one.event_id], rows[other.event_id]
+    if ruling == Ruling.TRANSFER:
+        # A row is a leg of one transfer, and an earlier choice of its kind would outrank this one.
+        involved = Q(one_id__in=ours + theirs) | Q(other_id__in=ours + theirs)
+        write.delete_all(list(Verdict.objects.filter(involved, ruling=ruling)))
+        assign(write, [(leg, Part.WHOLE, {"kind": None, "reimburses": None}) for leg in (one, other)])
+    _rule(write, ruling, ours, theirs)
+
+
+def reject(write: Write, entry: EntryRow, match: Match) -> None:
+    other = match.other
+    sides = [entry, other] if other else [entry]
+    if match.reason is Reason.REIMBURSEMENT:
+        assign(write, [(side, max(side.part, 0), {"reimburses": None}) for side in sides if not side.debit])
+        return
+    rows = rows_of_events(sides)
+    if copy := next((side for side in sides if side.part == Part.COPY), None):
+        for row_id in rows[copy.event_id]:
+            if row_id != copy.row_id:
+                _rule(write, Ruling.REJECTED, [copy.row_id], [row_id])
+        return
+    _rule(write, Ruling.REJECTED, rows[entry.event_id], rows[other.event_id] if other else [match.other_id])
+    if match.reason is Reason.TRANSFER_PAIR:
+        # The document that proved it would keep each leg set aside on its own.
+        assign(write, [(leg, Part.WHOLE, {"kind": Kind.SPENDING if leg.debit else Kind.INCOME}) for leg in sides])
+    elif match.reason is Reason.PAYS_CARD and other:
+        # Or else the same debit would be matched at once with that card's bill.
+        debit, credit = sorted(sides, key=lambda side: not side.debit)
+        for bill in Bill.objects.filter(account=credit.account_id, total_minor=debit.magnitude):
+            _rule(write, Ruling.REJECTED, rows[debit.event_id], [bill.id])
+
+
+def _rule(write: Write, ruling: Ruling, ours: list[str], theirs: list[str]) -> None:
+    """In place of whatever was said about any rows of those two events."""
+    write.delete_all(_between(ours, theirs))
+    one_id, other_id = sorted((ours[0], theirs[0]))
+    write.create(Verdict(one_id=one_id, other_id=other_id, ruling=ruling))
+
+
+def _between(ours: Collection[str], theirs: Collection[str]) -> list[Verdict]:
+    either_way = Q(one_id__in=ours, other_id__in=theirs) | Q(one_id__in=theirs, other_id__in=ours)
+    return list(Verdict.objects.filter(either_way))
+
+
+def _why_not(ruling: Ruling, one: EntryRow, other: EntryRow) -> str:
+    if one.event_id == other.event_id:
+        return "Os dois já são o mesmo lançamento."
+    if not one.magnitude or (one.magnitude, one.currency) != (other.magnitude, other.currency):
+        return "O banco precisa ter informado o mesmo valor nos dois. Se não, mude o tipo de cada um ou exclua um."
+    if CHARGE_MARK in one.row_id + other.row_id or Kind.CANCELLED in (one.kind, other.kind):
+        return "Um encargo de fatura ou uma autorização cancelada não se liga a outro lançamento."
+    if ruling == Ruling.DUPLICATE:
+        return "" if one.debit == other.debit else "Uma saída e uma entrada não podem ser o mesmo lançamento."
+    if one.debit == other.debit or one.account_id == other.account_id:
+        return "Uma transferência é uma saída numa conta e uma entrada em outra."
+    return ""
