@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from datetime import timedelta
 
 from django.db.models import Q
@@ -51,7 +52,7 @@ def rematch_groups(household: Household, groups: Collection[str], revision: int)
     members = defaultdict(list)
     for row in sorted(load_rows(household, group_of), key=lambda row: row.id):
         members[group_of[row.id]].append(row)
-    verdicts = load_verdicts()
+    verdicts = _following_events(load_verdicts())
     found = [
         (group, link)
         for group, rows in members.items()
@@ -68,6 +69,13 @@ def rematch_groups(household: Household, groups: Collection[str], revision: int)
 def _stored_links(condition: Q) -> list[GroupedLink]:
     found = fetch(StoredLink.objects.filter(condition), "group", *Link._fields)
     return [(group, link_from(columns)) for group, *columns in found]
+
+
+def _following_events(verdicts: Verdicts) -> Verdicts:
+    """So that a rejection holds for whichever row now shows each of its events."""
+    links = load_links({row_id for pair in verdicts.rejected for row_id in pair}) if verdicts.rejected else {}
+    joined = (topics[Topic.EVENT] for topics in links.values() if Topic.EVENT in topics)
+    return replace(verdicts, events={link.other_id: link.details["rows"] for link in joined if link.details})
 
 
 def _replace_links(old: Iterable[GroupedLink], found: Iterable[GroupedLink]) -> set[str]:

@@ -17,7 +17,7 @@ from planning.categories.models import AiDecision, Category, MerchantChoice
 from planning.entries import marks
 from planning.entries.decisions import Answer, Edit, Verdict
 from planning.entries.derivation import derive_rows
-from planning.entries.kinds import CategorySource
+from planning.entries.kinds import CategorySource, Kind, Reason
 from planning.entries.models import Candidate, Entry
 from planning.entries.refresh import catch_up
 from planning.entries.sources import load_household
@@ -32,6 +32,7 @@ AT_ONCE = 5000
 WAIT_SECONDS = 2
 
 _SURVEYED = {Account, AccountSetting, Business, CardSetting, Category, Connection, Ownership, Person, Space}
+_IN_DOUBT = [Reason.POSSIBLE_DUPLICATE, Reason.POSSIBLE_TRANSFER]
 
 
 def settle(write: Write) -> None:
@@ -51,6 +52,8 @@ def settle(write: Write) -> None:
     edited = {*values(Edit, "row_id"), *typed}
     affected = _rows_with("merchant", values(MerchantChoice, "merchant"))
     affected |= _rows_with("other_id", [change["id"] for change in changes.get(Answer, ())], other_id__gt="")
+    if Answer in changes:  # a row in doubt names the other row instead of its destination
+        affected |= _rows_with("review", _IN_DOUBT, review__gt="", source_kind=Kind.ONE_LEG)
     affected |= _rows_with("category", values(AiDecision, "category"), category_source=CategorySource.AI)
     if alternatives := [all_of for any_of in values(Rule, "any_of") for all_of in any_of]:
         affected |= rows_within_reach(alternatives, household)
@@ -65,7 +68,9 @@ def settle(write: Write) -> None:
     if judged := values(Verdict, "one_id") + values(Verdict, "other_id"):
         mark_rows_dirty(Transaction.objects.filter(id__in=judged))
         marks.mark_stale(Candidate.objects.filter(row_id__in=judged).values_list("group", flat=True))
-    if later or magnitudes or judged or (surveyed and marks.is_behind()):
+    # A split moves a purchase to another entry, which marks the refunds that could be its.
+    split = any(str(change["id"]).endswith("|split") for change in changes.get(Edit, ()))
+    if later or magnitudes or judged or split or (surveyed and marks.is_behind()):
         catch_up_after(write)
 
 

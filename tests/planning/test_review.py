@@ -3,6 +3,7 @@ import pytest
 from household.operations.callers import OPERATOR
 from household.operations.refusals import Refusal
 from planning.entries.details import get_transaction
+from planning.entries.marks import is_behind
 from planning.entries.splits import split_transaction
 from planning.review.queue import get_review
 from planning.review.resolution import resolve_review
@@ -155,14 +156,22 @@ def test_a_source_is_income_or_not(pluggy, bank):
     assert (month(), asked()) == (("0.00", "0.00"), [])
 
 
-def test_an_answer_reaches_a_transfer_that_is_also_in_doubt(pluggy, item, bank):
+def test_an_answer_reaches_a_transfer_that_is_also_in_doubt(pluggy, bank):
+    twin = pluggy.item().bank(**{name: bank.fields[name] for name in ("number", "bankData")})
     first = bank.pix("05/04", "-400.00", ELSEWHERE)
-    doubted = bank.pix("05/05", "-500.00", ELSEWHERE)
-    item.bank().row("06/05", "500.00", "Xyzzy")
+    bank.pix("05/05", "-500.00", ELSEWHERE)
+    doubted = twin.pix("07/05", "-500.00", ELSEWHERE)
     pluggy.sync()
-    assert entry(doubted).review == "possible_transfer"
+    assert entry(doubted).review == "possible_duplicate"
     answer(first, "saved")
     assert entry(doubted).kind == "investment"
+
+
+def test_a_split_leaves_no_work_waiting(pluggy, bank):
+    row = bank.row("05/05", "-100.00", "Mercado")
+    pluggy.sync()
+    split_transaction(OPERATOR, {"id": row["id"], "parts": [{"amount_minor": 60_00}, {"amount_minor": 40_00}]})
+    assert not is_behind()
 
 
 def test_future_rows_need_no_review_and_the_queue_is_paged(pluggy, bank):
