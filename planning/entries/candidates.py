@@ -9,6 +9,7 @@ from planning.categories.pluggy import category_for
 from planning.entries.details import Details
 from planning.entries.filters import EntryFilter, View
 from planning.entries.kinds import UNLISTED_KINDS, Kind
+from planning.entries.matches import SUGGESTIONS
 from planning.entries.models import Entry
 from planning.entries.rows import EntryRow, Part
 from planning.entries.store import entries_in, entries_where
@@ -23,7 +24,8 @@ def same_amount_nearby(details: Details) -> list[EntryRow]:
     """Each could be the same event, or the other leg of a transfer."""
     entry, reach = details.entry, timedelta(TWIN_DAYS)
     near = Q(magnitude=entry.magnitude, currency=entry.currency, part__in=Part.LEADING)
-    taken = {entry.event_id, *(match.other.event_id for match in details.matches if match.other)}
+    settled = (match.other for match in details.matches if match.reason not in SUGGESTIONS)
+    taken = {entry.event_id, *(other.event_id for other in settled if other)}
     found = [
         other
         for other in (entries_where(near) if entry.magnitude else ())

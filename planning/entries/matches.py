@@ -12,6 +12,8 @@ from planning.entries.sources import load_links
 from planning.entries.store import entries_where
 from planning.matching.links import Topic
 
+SUGGESTIONS = (Reason.POSSIBLE_TRANSFER, Reason.POSSIBLE_DUPLICATE)
+
 
 class Match(NamedTuple):
     reason: Reason

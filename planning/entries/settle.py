@@ -17,7 +17,8 @@ from planning.categories.models import AiDecision, Category, MerchantChoice
 from planning.entries import marks
 from planning.entries.decisions import Answer, Edit, Verdict
 from planning.entries.derivation import derive_rows
-from planning.entries.kinds import CategorySource, Kind, Reason
+from planning.entries.kinds import CategorySource, Kind
+from planning.entries.matches import SUGGESTIONS
 from planning.entries.models import Candidate, Entry
 from planning.entries.refresh import catch_up
 from planning.entries.sources import load_household
@@ -32,7 +33,6 @@ AT_ONCE = 5000
 WAIT_SECONDS = 2
 
 _SURVEYED = {Account, AccountSetting, Business, CardSetting, Category, Connection, Ownership, Person, Space}
-_IN_DOUBT = [Reason.POSSIBLE_DUPLICATE, Reason.POSSIBLE_TRANSFER]
 
 
 def settle(write: Write) -> None:
@@ -53,7 +53,7 @@ def settle(write: Write) -> None:
     affected = _rows_with("merchant", values(MerchantChoice, "merchant"))
     affected |= _rows_with("other_id", [change["id"] for change in changes.get(Answer, ())], other_id__gt="")
     if Answer in changes:  # a row in doubt names the other row instead of its destination
-        affected |= _rows_with("review", _IN_DOUBT, review__gt="", source_kind=Kind.ONE_LEG)
+        affected |= _rows_with("review", list(SUGGESTIONS), review__gt="", source_kind=Kind.ONE_LEG)
     affected |= _rows_with("category", values(AiDecision, "category"), category_source=CategorySource.AI)
     if alternatives := [all_of for any_of in values(Rule, "any_of") for all_of in any_of]:
         affected |= rows_within_reach(alternatives, household)

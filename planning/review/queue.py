@@ -18,14 +18,13 @@ from planning.entries.filters import Month
 from planning.entries.ids import entries_named
 from planning.entries.kinds import Reason
 from planning.entries.listing import ListedEntry
+from planning.entries.matches import SUGGESTIONS
 from planning.entries.models import Entry
 from planning.entries.rows import EntryRow
 from planning.entries.sources import load_household, load_rows, load_view
 from planning.entries.store import entries_in, entries_where
 from planning.matching.rows import Row
 from planning.review.wording import KIND_OF_REPLY, Wording, wording_of
-
-SUGGESTIONS = (Reason.POSSIBLE_TRANSFER, Reason.POSSIBLE_DUPLICATE)
 
 
 class Question(NamedTuple):

@@ -13,13 +13,13 @@ from planning.entries.decisions import Answer, Verdict
 from planning.entries.edits import assign
 from planning.entries.ids import entries_named, require_entries
 from planning.entries.kinds import Kind, Reason
-from planning.entries.matches import Match, matches_of
+from planning.entries.matches import SUGGESTIONS, Match, matches_of
 from planning.entries.rows import EntryRow, Part
 from planning.entries.sources import load_household, load_rows
 from planning.entries.store import entries_where
 from planning.matching.transfers import destination_of
 from planning.review import verdicts
-from planning.review.queue import SUGGESTIONS, is_sent
+from planning.review.queue import is_sent
 from planning.review.wording import KIND_OF_REPLY, Reply, Wording, wording_of
 
 

@@ -16,6 +16,7 @@ from planning.entries.candidates import likely_expenses, same_amount_nearby
 from planning.entries.details import Details
 from planning.entries.edits import edit_transactions
 from planning.entries.kinds import UNLISTED_KINDS, Kind, Reason
+from planning.entries.matches import SUGGESTIONS
 from planning.entries.pages import choices
 from planning.entries.pages.bulk import categorised
 from planning.entries.pages.editing import EntryForm
@@ -23,7 +24,7 @@ from planning.entries.pages.identification import identification_of
 from planning.entries.pages.outcome import CHANGED, is_over_the_list
 from planning.entries.rows import Part
 from planning.entries.shown import Names, transactions_url
-from planning.review.queue import SUGGESTIONS, questions
+from planning.review.queue import questions
 from planning.trail.history import history_of_rows
 
 _A_COPY = ("O mesmo lançamento, contado uma vez", "Não são o mesmo")
