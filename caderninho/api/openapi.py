@@ -120,7 +120,8 @@ def _request(route: Route, given: Schema, schemas: dict[str, Schema]) -> Schema:
         ]
     elif fields:
         body = given | {"properties": fields, "required": required}
-        request["requestBody"] = {"required": bool(required), "content": _json(body)}
+        content = {"multipart/form-data": {"schema": body}} if route.uploads else _json(body)
+        request["requestBody"] = {"required": bool(required), "content": content}
     if isinstance(operation, WriteOperation):
         parameters.append(_KEY_HEADER)
     return request | {"parameters": parameters}

@@ -5,11 +5,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from django.core.exceptions import SuspiciousOperation
 from django.http import HttpRequest, QueryDict
+from django.http.multipartparser import MultiPartParserError
 
+from household.operations.callers import Caller
 from household.operations.refusals import Refusal
 from household.operations.registry import OPERATIONS, Operation
-from mcp_bridge.bodies import parse_object, read_body
+from household.operations.uploads import FileTooLarge, Upload, upload_limits
+from mcp_bridge.bodies import LARGEST_BODY, parse_object, read_body
 from mcp_bridge.results import Schema, referred
 
 PARAMETER = re.compile(r"\{(\w+)\}")
@@ -30,8 +34,16 @@ class Route:
     def takes_body(self) -> bool:
         return self.method not in ("GET", "DELETE")
 
-    def read(self, request: HttpRequest, path_values: dict[str, str]) -> dict[str, Any]:
+    @cached_property
+    def uploads(self) -> dict[str, int]:
+        """The fields that take a file, and the most bytes for each. With one, the body is a multipart form."""
+        return upload_limits(self.operation.input)
+
+    def read(self, request: HttpRequest, path_values: dict[str, str], caller: Caller) -> dict[str, Any]:
         """Input in the wrong place is refused: ignoring a filter or a dry_run would be worse."""
+        if self.uploads:
+            # The operation refuses a caller who may not, and nothing of theirs is read.
+            return self._form(request) | path_values if self.operation.allows(caller) else {}
         body = read_body(request)
         if not self.takes_body:
             if body.strip() and parse_object(body):
@@ -40,6 +52,22 @@ class Route:
         if request.GET:
             raise Refusal("INVALID_INPUT", f"Um {self.method} leva os campos em um corpo JSON, não na URL.")
         return (parse_object(body) if body else {}) | path_values
+
+    def _form(self, request: HttpRequest) -> dict[str, Any]:
+        if request.GET or request.content_type != "multipart/form-data":
+            example = f"curl -F {next(iter(self.uploads))}=@arquivo"
+            raise Refusal("INVALID_INPUT", f"Envie o arquivo e os campos como multipart/form-data ({example}).")
+        if int(request.META.get("CONTENT_LENGTH") or 0) > sum(self.uploads.values()) + LARGEST_BODY:
+            raise FileTooLarge(max(self.uploads.values()))
+        try:
+            fields, files = self._query(request.POST), request.FILES
+        except (MultiPartParserError, SuspiciousOperation):
+            raise Refusal("INVALID_INPUT", "O formulário está malformado, ou tem campos demais.") from None
+        for name in files:
+            if name not in self.uploads or len(files.getlist(name)) > 1:
+                raise Refusal.of_field(name, f"{name}: Envie um só arquivo, em {' ou '.join(self.uploads)}.")
+            fields[name] = Upload.of(files.getlist(name)[0], self.uploads[name])
+        return fields
 
     def _query(self, query: QueryDict) -> dict[str, Any]:
         fields: dict[str, Any] = {}

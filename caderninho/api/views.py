@@ -32,12 +32,12 @@ class OperationView(APIView):
             raise Refusal("NOT_FOUND", "Este caminho não existe. Veja a lista em /api/docs/.")
         if (route := self.routes.get("GET" if request.method == "HEAD" else str(request.method))) is None:
             raise WrongMethod("METHOD_NOT_ALLOWED", f"Este caminho aceita {', '.join(self.routes)}.")
-        plain = request._request
+        plain, caller = request._request, cast(Caller, request.auth)
 
         def read() -> tuple[dict[str, Any], str | None]:
-            return route.read(plain, path_values), plain.META.get("HTTP_IDEMPOTENCY_KEY")
+            return route.read(plain, path_values, caller), plain.META.get("HTTP_IDEMPOTENCY_KEY")
 
-        return answers.call(plain, cast(Caller, request.auth), route.operation, read).response()
+        return answers.call(plain, caller, route.operation, read).response()
 
     get = post = put = patch = delete = options = http_method_not_allowed = answer  # type: ignore[assignment]
 

@@ -7,7 +7,14 @@ from typing import Any, Self, TypedDict
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-HTTP_STATUS = {"INVALID_INPUT": 400, "FORBIDDEN": 403, "NOT_FOUND": 404, "RATE_LIMITED": 429, "INTERNAL_ERROR": 500}
+HTTP_STATUS = {
+    "INVALID_INPUT": 400,
+    "FORBIDDEN": 403,
+    "NOT_FOUND": 404,
+    "FILE_TOO_LARGE": 413,
+    "RATE_LIMITED": 429,
+    "INTERNAL_ERROR": 500,
+}
 CONFLICT = 409
 
 # By the start of pydantic's error type; the first match wins.
