@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
+from finance.days import add_months
 from planning.entries.kinds import Reason
 from planning.matching.links import Link, Topic, Verdicts
 from planning.matching.pairing import Edge, SameAmount, pair_off
@@ -12,6 +13,7 @@ NEW_ID_DAYS = 7
 SETTLEMENT_DAYS = 5
 # A re-created instalment can be re-dated by months.
 INSTALLMENT_DAYS = 3660
+PART_DRIFT_DAYS = 28
 ORIGIN_PREFERENCE = {"manual": 0, "file": 1, "pluggy": 2}
 
 
@@ -106,14 +108,30 @@ def _join_sources(events: Events, verdicts: Verdicts) -> None:
         for source in sorted(by_source):
             nearby = SameAmount(earlier)
             edges = [
-                ((row.text.folded != other.text.folded, not row.is_like(other)), shown.id, events.rows_of(other)[0].id)
+                (_unlikeness(row, other), shown.id, events.rows_of(other)[0].id)
                 for row in by_source[source]
                 for shown in events.rows_of(row)[:1]
-                for other in nearby.near(row, 0)
-                if _could_be_one(row, other)
+                for other in nearby.near(row, INSTALLMENT_DAYS if row.installment else 0)
+                if _could_be_one(row, other) and (row.day == other.day or _same_part(row, other))
             ]
             events.join(pair_off(edges, verdicts), Reason.SAME_ACCOUNT)
             earlier += by_source[source]
+
+
+def _unlikeness(row: Row, other: Row) -> tuple[int, bool, bool]:
+    return row.days_from(other), row.text.folded != other.text.folded, not row.is_like(other)
+
+
+def _same_part(one: Row, other: Row) -> bool:
+    """A file dates every part by its purchase, where the bank's own feed may date each by its bill."""
+    file, feed = (one, other) if one.origin == "file" else (other, one)
+    if file.origin != "file" or not file.installment or file.installment != feed.installment:
+        return False
+    if file.purchase_day and feed.purchase_day:
+        return file.purchase_day == feed.purchase_day
+    day = add_months(file.day, file.installment.number - 1) if file.purchase_day else file.day
+    # Less than a month, or it could be the part of a like purchase made a month later.
+    return _same_shop(file, feed) and abs((day - feed.day).days) < PART_DRIFT_DAYS
 
 
 def _settlements(rows: Sequence[Row]) -> Iterator[Edge]:

@@ -100,6 +100,7 @@ def _part(row: Row, same_day: Sequence[Row]) -> Part:
     number, total = row.installment
     stamped = row.purchase_day == row.day and (
         row.pending
+        or row.origin == "file"  # a file's row has a purchase date only when that is all the file gives
         or any(
             other.installment and other.installment.number < number
             for other in same_day
