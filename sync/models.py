@@ -2,6 +2,7 @@ from django.db import models
 
 from finance.models import Connection, ImportStatus
 from household.models import Person, PluggyProfile
+from sync.statements import models as statement_models  # noqa: F401
 
 
 class Trigger(models.TextChoices):

@@ -13,6 +13,7 @@ from planning.entries.marks import is_behind
 from planning.entries.refresh import catch_up_later
 from sync.admission import SCHEDULE_TOLERANCE, admit
 from sync.models import Trigger
+from sync.statements.progress import resume_statements
 from sync.tasks import dispatch
 
 DAILY_HOUR_UTC = 9
@@ -29,6 +30,7 @@ def start() -> None:
             Schedule.objects.update_or_create(name=name, defaults={"func": f"{__name__}.{task.__name__}", **timing})
     _resume(Connection.objects.filter(import_status=ImportStatus.RUNNING))
     import_daily()
+    resume_statements()
     catch_up_later()
 
 
@@ -41,6 +43,7 @@ def watch() -> None:
     stalled_since = timezone.now() - STALLED_AFTER
     _resume(Connection.objects.filter(import_status=ImportStatus.RUNNING, import_due_at__lt=stalled_since))
     _admit_overdue(Connection.objects.exclude(import_admitted_at=None))
+    resume_statements()
     if is_behind():
         catch_up_later()
 

@@ -1,4 +1,4 @@
-from django.urls import path, register_converter
+from django.urls import include, path, register_converter
 from django.urls.converters import StringConverter
 
 from sync.pages import connect, connections, imports, profiles
@@ -26,4 +26,5 @@ urlpatterns = [
     path("conexoes/perfil/<slug:id>/remover/", profiles.profile_delete, name="profile_delete"),
     path("importacoes/", imports.imports, name="imports"),
     path("importacoes/iniciar/", imports.import_now, name="import_now"),
+    path("arquivos/", include("sync.statements.urls")),
 ]

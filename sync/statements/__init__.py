@@ -1,0 +1,1 @@
+"""Statement files: reading, previewing, importing and undoing."""

@@ -1,0 +1,200 @@
+"""Importing a statement file, taking one back, and the history of both."""
+
+from collections.abc import Iterator
+from datetime import date, datetime, timedelta
+from functools import partial
+from typing import Annotated, NamedTuple
+
+from pydantic import Field
+from pydantic_core import to_json
+
+from finance.days import today
+from household.operations.callers import Caller
+from household.operations.changes import Write, find
+from household.operations.cursors import Paged, Pager
+from household.operations.refusals import Refusal
+from household.operations.registry import reads, writes
+from household.operations.schemas import Input, Output
+from household.operations.transactions import snapshot
+from planning.categories.tagging import tags_made_if_new
+from planning.entries.settle import catch_up_after
+from planning.matching.words import fold
+from sync.statements.models import LIVE, ImportedStatement, RememberedTable, Stage, StatementImport, StatementPage
+from sync.statements.plans import REMEMBERED, Plan, StatementFile, StatementPlan, keeps_bills, plan, read, state
+from sync.statements.preview import Preview, preview_of
+from sync.statements.progress import finish, finish_import
+from sync.statements.reading.statement import Reading
+from sync.statements.rows import bill_total
+
+PAGE_ROWS = 5000
+MOST_TAGS = 500
+# A bill that falls due later than this was still open when it was exported, so its total is not final.
+CLOSED_WITHIN = timedelta(days=10)
+
+
+class Imported(Preview):
+    id: int
+
+
+class _Staged(NamedTuple):
+    plan: Plan
+    pages: list[list[StatementPage]]  # of each statement
+    preview: Preview
+
+
+def _prepare(given: StatementFile) -> _Staged:
+    reading = read(given)
+    if question := reading.question:
+        raise Refusal.of_field(question.topic, question.message, question.code)
+    finish()  # what an interrupted import left
+    with snapshot():
+        return _stage(plan(given, reading))
+
+
+def _stage(planned: Plan) -> _Staged:
+    return _Staged(planned, [list(_pages(part)) for part in planned.statements], preview_of(planned))
+
+
+@writes(rest="POST statements", prepare=_prepare, destructive=False)
+def import_statement(write: Write, staged: _Staged) -> Imported:
+    """Imports a statement file, whole or not at all. Rows that are already here are not added again."""
+    if staged.plan.made_for != state():
+        staged = _stage(plan(staged.plan.given, staged.plan.reading))
+    planned = staged.plan
+    record = write.create(StatementImport(file_name=planned.given.file.name))
+    for account in {p.destination.account.id: p.destination for p in planned.statements}.values():
+        if account.is_new:
+            write.create(account.account)
+    _make_tags(write, planned)
+    for part, pages in zip(planned.statements, staged.pages, strict=True):
+        statement = _record(part, record)
+        for page in pages:
+            page.statement = statement
+        StatementPage.objects.bulk_create(pages)
+    _remember(planned.reading)
+    write.then(partial(finish_import, record.id))
+    catch_up_after(write)
+    return Imported.model_construct(id=record.id, **dict(staged.preview))
+
+
+def _pages(part: StatementPlan) -> Iterator[StatementPage]:
+    edits: dict[str, list[object]] = {}
+    for said in part.edits:
+        edits.setdefault(said[0], []).append(said)
+    for start in range(0, len(part.ids), PAGE_ROWS):
+        ids = part.ids[start : start + PAGE_ROWS]
+        rows = [part.new[key] for key in ids if key in part.new]
+        yield StatementPage(
+            ids=[part.known.get(key, key) for key in ids],
+            aliases={key: part.known[key] for key in ids if part.known.get(key, key) != key},
+            staged=to_json([rows, [said for key in ids for said in edits.get(key, ())]]).decode() if rows else None,
+        )
+
+
+def _make_tags(write: Write, planned: Plan) -> None:
+    names = {
+        fold(name): name for p in planned.statements for _, field, value in p.edits if field == "tags" for name in value
+    }
+    if len(names) > MOST_TAGS:
+        raise Refusal("UNREADABLE_FILE", f"O arquivo tem mais de {MOST_TAGS} etiquetas diferentes. Tire essa coluna.")
+    tags_made_if_new(write, list(names.values()))
+
+
+def _record(part: StatementPlan, file: StatementImport) -> ImportedStatement:
+    statement, account = part.statement, part.destination.account
+    balance_day, balance = part.check.final or (None, None)
+    due = statement.due_date if part.destination.is_card and keeps_bills(account) else None
+    closed = due is not None and due <= today() + CLOSED_WITHIN
+    return ImportedStatement.objects.create(
+        file=file,
+        account=account,
+        account_name=part.destination.label,
+        key=statement.key,
+        layout=statement.layout,
+        first_day=part.period[0],
+        last_day=part.period[1],
+        rows=len(part.ids),
+        added=part.added,
+        balance_minor=balance,
+        balance_day=balance_day,
+        bill_minor=bill_total(statement) if closed else None,
+        due_date=due,
+    )
+
+
+def _remember(reading: Reading) -> None:
+    if reading.sample and (said := {name: value for name, value in reading.answered.items() if name in REMEMBERED}):
+        table, _ = RememberedTable.objects.get_or_create(signature=reading.sample.signature, defaults={"answers": {}})
+        table.answers |= said
+        table.save()
+
+
+class ImportTarget(Input):
+    id: Annotated[int, Field(ge=1, lt=2**63)]
+
+
+class Undone(Output):
+    id: int
+    file: str
+
+
+@writes(rest="DELETE statements/{id}")
+def undo_statement_import(write: Write, target: ImportTarget) -> Undone:
+    """Withdraws the rows that an import brought, except those that another file brought too."""
+    record = find(StatementImport, target.id)
+    if record.stage not in LIVE:
+        raise Refusal("ALREADY_UNDONE", "Esta importação já foi desfeita.")
+    if StatementImport.objects.filter(stage=Stage.IMPORTING).exists():
+        raise Refusal("IMPORT_RUNNING", "Há um arquivo sendo importado. Espere terminar e tente de novo.")
+    write.update(record, stage=Stage.UNDOING)
+    write.then(finish)
+    catch_up_after(write)
+    return Undone(id=record.id, file=record.file_name)
+
+
+class ListedStatement(Output):
+    account_id: str | None
+    account_name: str
+    layout: str
+    first_day: date | None
+    last_day: date | None
+    rows: int
+    added: int
+
+
+class ListedImport(Output):
+    id: int
+    file: str
+    stage: Stage
+    failed: bool
+    created_at: datetime
+    added: int
+    statements: list[ListedStatement]
+
+
+class StatementImports(Output):
+    imports: list[ListedImport]
+    next_cursor: str | None
+
+
+@reads(rest="GET statements")
+def list_statement_imports(caller: Caller, query: Paged) -> StatementImports:
+    """Imported statement files, newest first."""
+    pager, files = Pager.of(query), StatementImport.objects.order_by("-id").prefetch_related("statements")
+    if position := pager.position():
+        files = files.filter(id__lt=int(position[0]))
+    page, next_cursor = pager.cut(files, lambda file: [file.id])
+    return StatementImports(imports=list(map(_listed, page)), next_cursor=next_cursor)
+
+
+def _listed(file: StatementImport) -> ListedImport:
+    statements = list(map(ListedStatement.model_validate, file.statements.all()))
+    return ListedImport(
+        id=file.id,
+        file=file.file_name,
+        stage=Stage(file.stage),
+        failed=file.failed,
+        created_at=file.created_at,
+        added=sum(statement.added for statement in statements),
+        statements=statements,
+    )

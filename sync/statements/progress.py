@@ -1,0 +1,162 @@
+"""Publishes and withdraws an import's rows, a page to a transaction, so that it can stop and resume anywhere."""
+
+import logging
+import time
+from datetime import date, datetime, timedelta
+from datetime import time as clock
+
+from django.db.models import ForeignObjectRel
+from django.utils import timezone
+from pydantic_core import from_json
+
+from finance.bulk import delete, upsert
+from finance.days import SAO_PAULO
+from finance.models import Account, Bill, Origin, Transaction
+from finance.publication import mark_dirty, mark_rows_dirty, publish_rows
+from finance.source_rows import SourceRow
+from household.operations.refusals import Refusal
+from household.operations.transactions import write_lock
+from household.queue import enqueue
+from planning.categories.models import Tag
+from planning.entries.decisions import Edit
+from planning.entries.refresh import TURN_SECONDS, catch_up_later
+from planning.entries.rows import Part
+from planning.matching.words import fold
+from sync.statements.models import (
+    LIVE,
+    UNFINISHED,
+    Draft,
+    ImportedStatement,
+    Stage,
+    StatementImport,
+    StatementPage,
+)
+from sync.statements.overlap import live_pages
+from sync.statements.rows import bill_id
+
+logger = logging.getLogger(__name__)
+
+# The revision of an edit that came in a file: older than anything that a person does here, so that always wins.
+FROM_FILE = 0
+DRAFT_LIFE = timedelta(days=1)
+
+
+def finish(seconds: float = float("inf")) -> None:
+    """Works for about that long, and leaves the rest to the cluster."""
+    deadline = time.monotonic() + seconds
+    while file := StatementImport.objects.filter(stage__in=UNFINISHED).order_by("id").first():
+        if time.monotonic() > deadline:
+            resume_statements()
+            return
+        try:
+            _take_step(file.id)
+        except Exception:
+            if file.stage == Stage.UNDOING:
+                raise
+            logger.exception("statement.import_failed")
+            with write_lock():  # those behind it may count on its rows
+                StatementImport.objects.filter(stage=Stage.IMPORTING).update(stage=Stage.UNDOING, failed=True)
+
+
+def finish_import(file_id: int) -> None:
+    finish()
+    if StatementImport.objects.filter(id=file_id, failed=True).exists():
+        catch_up_later()
+        raise Refusal("INTERNAL_ERROR", "A importação falhou no meio e foi desfeita. Nada do arquivo ficou gravado.")
+
+
+def resume_statements() -> None:
+    """At start-up and every minute, for an import or an undo whose process died."""
+    if StatementImport.objects.filter(stage__in=UNFINISHED).exists():
+        enqueue(f"{__name__}.{take_turn.__name__}")
+    if (forgotten := Draft.objects.filter(created_at__lt=timezone.now() - DRAFT_LIFE)).exists():
+        forgotten.delete()
+
+
+def take_turn() -> None:
+    try:
+        finish(TURN_SECONDS)
+    except Exception:
+        logger.exception("statement.undo_interrupted")  # the watch comes back for it
+    catch_up_later()
+
+
+def _take_step(file_id: int) -> None:
+    with write_lock() as revision:
+        file = StatementImport.objects.get(id=file_id)
+        pages = StatementPage.objects.filter(statement__file=file).select_related("statement__account").order_by("id")
+        if file.stage == Stage.IMPORTING and (page := pages.exclude(staged=None).first()):
+            _publish(page, file.created_at, revision)
+        elif file.stage == Stage.UNDOING and (page := pages.first()):
+            _withdraw(page, revision)
+        elif file.stage in UNFINISHED:
+            file.stage = Stage.IMPORTED if file.stage == Stage.IMPORTING else Stage.UNDONE
+            file.save(update_fields=["stage"])
+            for account in Account.objects.filter(id__in=file.statements.values("account")):
+                _settle_account(account, file)
+
+
+def _publish(page: StatementPage, seen_at: datetime, revision: int) -> None:
+    staged, edits = from_json(page.staged or "")
+    if account := page.statement.account:
+        rows = [SourceRow._make((key, owner, date.fromisoformat(day), *rest)) for key, owner, day, *rest in staged]
+        publish_rows(account, rows, Origin.FILE, seen_at, revision)
+        tags = {alias: key for key, name in Tag.objects.values_list("id", "name") for alias in (fold(name), key)}
+        said = [
+            (Edit.key(row_id, Part.WHOLE, field), row_id, Part.WHOLE, field, plain, FROM_FILE)
+            for row_id, field, value in edits
+            for plain in [sorted({tags.get(fold(name), "") for name in value} - {""}) if field == "tags" else value]
+        ]
+        columns = ("id", "row_id", "part", "field", "value", "revision")
+        upsert(Edit, columns, said, keep=columns)
+    page.staged = None
+    page.save(update_fields=["staged"])
+
+
+def _withdraw(page: StatementPage, revision: int) -> None:
+    """What a person edited is kept, and comes back with the row if the file is imported again."""
+    account_id = page.statement.account_id
+    ids = set(page.ids).difference(*live_pages(account_id).values_list("ids", flat=True))
+    mark_rows_dirty(Transaction.objects.filter(id__in=ids))
+    delete(Transaction, ids)
+    Edit.objects.filter(row_id__in=ids, revision=FROM_FILE).delete()
+    Account.objects.filter(id=account_id or "").update(rows_version=revision)
+    page.delete()
+
+
+def _settle_account(account: Account, file: StatementImport) -> None:
+    """Its bills and its balance are those of the files that remain."""
+    live = ImportedStatement.objects.filter(account=account, file__stage__in=LIVE)
+    for due in filter(None, file.statements.filter(account=account).values_list("due_date", flat=True)):
+        bills = Bill.objects.filter(id=(key := bill_id(account.id, due)))
+        total = live.filter(due_date=due).exclude(bill_minor=None).values_list("bill_minor", flat=True).last()
+        mark_dirty([*bills.values_list("total_minor", flat=True), total])
+        bills.delete()
+        if total is not None:
+            Bill.objects.create(id=key, account=account, due_date=due, currency=account.currency, total_minor=total)
+    if account.origin != Origin.FILE:
+        return
+    latest = live.exclude(balance_day=None).order_by("balance_day", "id").last()
+    account.balance_minor = latest and latest.balance_minor
+    account.balance_observed_at = _observed_at(latest) if latest else None
+    account.rows_read_at = live.values_list("file__created_at", flat=True).last()
+    account.save(update_fields=["balance_minor", "balance_observed_at", "rows_read_at"])
+    if not live.exists() and not _is_referred_to(account):
+        account.delete()
+
+
+def _observed_at(statement: ImportedStatement) -> datetime:
+    assert statement.balance_day
+    return min(datetime.combine(statement.balance_day, clock.max, SAO_PAULO), statement.file.created_at)
+
+
+def _is_referred_to(account: Account) -> bool:
+    """An account goes with its last file, unless a person has since made something of it."""
+    relations = (
+        field for field in Account._meta.get_fields(include_hidden=True) if isinstance(field, ForeignObjectRel)
+    )
+    return any(
+        relation.related_model._default_manager.filter(**{relation.field.name: account}).exists()
+        for relation in relations
+        if relation.related_model is not ImportedStatement
+    )
