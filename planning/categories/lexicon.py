@@ -34,22 +34,25 @@ class Lexicon:
     def __init__(self, tiers: Mapping[str, Mapping[str, str]]) -> None:
         self._terms: dict[str, Term] = {}
         self._stems: dict[str, list[tuple[str, Term]]] = defaultdict(list)
+        self._beginnings: set[str] = set()
         completions: dict[str, dict[str, Term]] = defaultdict(dict)
         for tier, categories in tiers.items():
             for category, entries in categories.items():
                 for entry in map(str.strip, entries.split(",")):
-                    letters = "".join(_TOKEN.findall(entry))
+                    letters = "".join(words := _TOKEN.findall(entry))
                     term = self._terms[letters] = Term(tier, category, entry[0] == "^", entry[-1] == "$")
                     if entry[-1] == "*":
                         self._stems[letters[:_STEM]].append((letters, term))
-                    for end in range(1, len(letters)):
+                    self._beginnings.update(letters[:end] for end in range(1, len(letters)))
+                    # "Servicos" is a word of its own, not "servicos medicos" cut short.
+                    shortest = max(_SHORTEST_STUMP, len(words[0]) + 3 if len(words) > 1 else 0)
+                    for end in range(shortest, len(letters)):
                         completions[letters[:end]].setdefault(category, term)
-        self._beginnings = frozenset(completions)
         self._stumps = {
             stump: term
             for stump, terms in completions.items()
             for term in terms.values()
-            if len(terms) == 1 and len(stump) >= _SHORTEST_STUMP and not term.opens
+            if len(terms) == 1 and not term.opens
         }
 
     def found_in(self, folded: str, may_be_cut: bool) -> Iterator[Found]:

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from typing import Annotated, Any
 
-from django.utils.text import Truncator, capfirst
 from pydantic import Field, WithJsonSchema
 from pydantic.json_schema import SkipJsonSchema
 
@@ -17,7 +16,7 @@ from planning.matching.words import fold
 from planning.rules.definition import MOST_RULES, AnyOf, Effects, Names, Priority, ShownRule
 from planning.rules.models import Rule
 from planning.rules.preview import Confirmable, Preview, checked
-from planning.rules.wording import conditions_in_words
+from planning.rules.wording import name_for
 
 
 class Rules(Output):
@@ -81,12 +80,14 @@ def save_rule(write: Write, data: RuleChanges) -> SavedRule:
         values |= names.stored_effects(write, data.set)
     if data.id:
         former = (rule := rule_of(data.id)).any_of
+        if data.any_of and values.get("name", rule.name) == name_for(former, names):
+            values["name"] = name_for(values["any_of"], names)
         write.update(rule, data.revision, **values)
     else:
         needed = ("any_of",) if data.dry_run else ("any_of", "set")
         if missing := next((name for name in needed if not getattr(data, name)), None):
             raise Refusal.of_field(missing, f"Uma regra nova precisa de {missing}.")
-        values.setdefault("name", Truncator(capfirst(conditions_in_words(values["any_of"], names))).chars(120))
+        values.setdefault("name", name_for(values["any_of"], names))
         former, rule = [], write.create(Rule(**values))
         _refuse_too_many()
     key = None if data.dry_run and not data.id else str(rule.id)

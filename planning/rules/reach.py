@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 
-from django.db.models import Q, QuerySet
-from django.db.models.functions import Length
+from django.db.models import Q, QuerySet, TextField, Value
+from django.db.models.functions import Concat, Left, Length, StrIndex
 from django.db.models.lookups import GreaterThan
 
 from finance.bulk import fetch
@@ -14,6 +14,7 @@ from planning.entries.rows import SHORTEST_CUT_SEARCH
 from planning.entries.sources import load_rows
 from planning.matching.bills import CHARGE_MARK
 from planning.matching.household import Household
+from planning.matching.words import fold
 from planning.rules.conditions import FIELDS, CompiledRule, Condition, clue_of, predicate_of, ruling_on
 from planning.rules.models import Rule
 
@@ -36,16 +37,16 @@ def compiled_rules() -> list[CompiledRule]:
 
 
 def matching_rows(any_of: AnyOf, household: Household) -> set[str]:
-    return set(_confirmed(_candidates(any_of, household), any_of, household))
+    candidates = _candidates(any_of, household)
+    certain = _certain(any_of[:_FEW], household) if len(candidates) > _BATCH else set()
+    return certain.union(_confirmed(candidates - certain, any_of, household))
 
 
 def rows_within_reach(any_of: AnyOf, household: Household) -> set[str]:
     """Those that match, and maybe a few more: where SQL comes close, reading each row would only double the work."""
     conditions = [condition for all_of in any_of for condition in all_of]
     is_close = len(any_of) <= _FEW or len(conditions) == len(any_of)
-    if is_close and all(
-        condition["op"] != "not_contains" and condition["field"] != "person" for condition in conditions
-    ):
+    if is_close and all(condition["op"] != "not_contains" for condition in conditions):
         return _candidates(any_of, household)
     return matching_rows(any_of, household)
 
@@ -73,6 +74,29 @@ def _candidates(any_of: AnyOf, household: Household) -> set[str]:
     return found
 
 
+def _certain(any_of: AnyOf, household: Household) -> set[str]:
+    """Those that SQL alone can vouch for, which spares reading them. A search text's first line is the description."""
+    first_line = Left("search", StrIndex(Concat("search", Value("\n"), output_field=TextField()), Value("\n")))
+    entries = Entry.objects.filter(part__in=Part.LEADING).exclude(row_id__contains=CHARGE_MARK).alias(line=first_line)
+    found = set()
+    for all_of in any_of:
+        proofs = [_proof_of(condition, household) for condition in all_of]
+        found |= _row_ids(entries.filter(*proofs)) if all(proofs) else set()
+    return found
+
+
+def _proof_of(condition: Condition, household: Household) -> Q:
+    """Empty where there is none."""
+    match condition["field"], condition["op"]:
+        case "text", "contains":
+            return Q(line__contains=fold(condition["value"]))
+        case "amount", _:
+            return _implied_by(condition, household) & Q(currency=condition.get("currency", "BRL"), magnitude__gt=0)
+        case "direction" | "date" | "mcc", _:
+            return _implied_by(condition, household)
+    return Q()
+
+
 def _row_ids(entries: QuerySet[Entry]) -> set[str]:
     return {row_id for (row_id,) in fetch(entries, "row_id")}
 
@@ -86,6 +110,11 @@ def _implied_by(condition: Condition, household: Household) -> Q:
         return Q(**{f"{column}__{lookup}": wanted})
     if field == "account":
         return Q(account_id=household.accounts[wanted].family if wanted in household.accounts else wanted)
+    if field == "person":
+        owned = (
+            a for a in household.accounts.values() if wanted in (a.person_id, *(c.person_id for c in a.cards.values()))
+        )
+        return Q(account_id__in={account.family for account in owned})
     if column := {"mcc": "identification__card__payee_mcc", "direction": "direction"}.get(field):
         rows = Transaction.objects.filter(**{f"{column}__{lookup}": wanted})
         return Q(row_id__in=rows.values("id")) | Q(row_id__contains=CHARGE_MARK)

@@ -2,6 +2,8 @@
 
 from datetime import date
 
+from django.utils.text import Truncator, capfirst
+
 from finance.money import HOME_CURRENCY, format_money
 from household.documents import punctuated
 from household.templatetags.workspace import day
@@ -36,6 +38,12 @@ DIRECTIONS = {"DEBIT": "saiu", "CREDIT": "entrou"}
 
 def conditions_in_words(any_of: list[list[Condition]], names: Names) -> str:
     return ", ou ".join(" e ".join(_condition(condition, names) for condition in all_of) for all_of in any_of)
+
+
+def name_for(any_of: list[list[Condition]], names: Names) -> str:
+    """Of a rule that was given none: the texts that it looks for, or else what it says."""
+    texts = [c["value"] for all_of in any_of for c in all_of if c["field"] == "text" and c["op"] != "not_contains"]
+    return Truncator(capfirst(", ".join(texts) or conditions_in_words(any_of, names))).chars(120)
 
 
 def effects_in_words(rule: Rule, names: Names) -> list[str]:

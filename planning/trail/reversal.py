@@ -6,7 +6,6 @@ from typing import Any
 from django.apps import apps
 from django.db import IntegrityError, models, transaction
 
-from finance.models import Account, Transaction
 from household.operations.changes import Change, Fields, Write
 from household.operations.models import AuditEntry
 from household.operations.refusals import Refusal
@@ -70,18 +69,14 @@ def _put_back(write: Write, run: list[Change]) -> None:
         record = current.get(key)
         if (record is None) != (verb == "deleted") or _differs(record, values(change["after"])):
             raise _changed_since(change)
+    earlier = {key: values(change["before"]) for key, change in zip(keys, run, strict=True)}
     if verb == "created":
         references.refuse_if_referred_to(model, keys)
-        write.delete_all(touched := [current[key] for key in keys])
+        write.delete_all([current[key] for key in keys])
     elif verb == "changed":
-        write.update_all([(current[key], values(change["before"])) for key, change in zip(keys, run, strict=True)])
-        touched = list(current.values())
+        write.update_all([(current[key], earlier[key]) for key in keys])
     else:
-        touched = [model(pk=key, **values(change["before"])) for key, change in zip(keys, run, strict=True)]
-        write.create_all(touched)
-    if model is Transaction:
-        accounts = {row.account_id for row in touched} | {(c["after"] or {}).get("account_id") for c in run}
-        Account.objects.filter(id__in=accounts - {None}).update(rows_version=write.revision)
+        write.create_all([model(pk=key, **earlier[key]) for key in keys])
 
 
 def _differs(record: models.Model | None, values: dict[str, Any]) -> bool:

@@ -21,6 +21,8 @@ from household.templatetags.workspace import counted, day, moment, number
 from planning.categories.models import Tag
 from planning.categories.names import Categories
 from planning.entries.kinds import Kind
+from planning.rules.definition import Names
+from planning.rules.wording import conditions_in_words
 from planning.spaces.models import Space
 from planning.trail import glossary
 from planning.trail.models import Undoing
@@ -120,7 +122,7 @@ class Narrator:
             values = [side[field.attname] for side in (before, after) if field.attname in side]
             if not values or not (label := glossary.label_of(field)):
                 continue
-            if len(values) == 1 and (not values[0] or field.name == "name" or _is_plumbing(change, field.name)):
+            if len(values) == 1 and (values[0] in (None, "", [], field.default) or _goes_unsaid(change, field.name)):
                 continue
             shown = [self._field_value(field, value, currency) for value in values]
             details.append(f"{label}: {' → '.join(shown)}" if all(shown) else f"{label}: mudou" * (len(shown) > 1))
@@ -144,6 +146,8 @@ class Narrator:
         name = name.removesuffix("_id")
         if name == "category":
             return self._categories.look(value).name if not value or value in self._categories.looks else str(value)
+        if name == "any_of":
+            return Truncator(conditions_in_words(value, self._names)).chars(4 * LONGEST_VALUE)
         if isinstance(value, bool):
             return "sim" if value else "não"
         if isinstance(value, list):
@@ -196,6 +200,10 @@ class Narrator:
     def _categories(self) -> Categories:
         return Categories()
 
+    @cached_property
+    def _names(self) -> Names:
+        return Names()
+
 
 def _model_of(change: Change) -> type[models.Model] | None:
     try:
@@ -209,5 +217,8 @@ def _edit_label(field: str) -> str:
     return f"a marca “{label}”" if field in ("ignored", "deleted", "reviewed") else label
 
 
-def _is_plumbing(change: Change, name: str) -> bool:
-    return name in ("icon", "color") or (change["model"] == ROW and name not in ("account", "date", "amount_minor"))
+def _goes_unsaid(change: Change, name: str) -> bool:
+    """Of a record that was created or deleted."""
+    if change["model"] == ROW:
+        return name not in ("account", "date", "amount_minor")
+    return name in ("name", "icon", "color")

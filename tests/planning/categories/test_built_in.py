@@ -56,6 +56,8 @@ def to(name, document, **payment):
         ("Pix enviado Sabesp", "casa"),
         ("Pix enviado Zeta Mercado Ltda", "mercado"),
         ("Pix diarista Rosa", "servicos-domesticos"),
+        ("JRM COMERCIO E SERVICOS", None),
+        ("Pix enviado Azul Maria", None),
         ("", None),
     ],
 )

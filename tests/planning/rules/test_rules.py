@@ -66,7 +66,8 @@ def ruled(rows):
     ],
 )
 @pytest.mark.parametrize("padding", [0, 12])
-def test_a_rule_reaches_exactly_what_it_says(rows, condition, matched, padding):
+def test_a_rule_reaches_exactly_what_it_says(rows, condition, matched, padding, monkeypatch):
+    monkeypatch.setattr("planning.rules.reach._BATCH", 1)
     any_of = [[condition], *([when("text", "contains", f"nada {n}")] for n in range(padding))]
     assert rule(any_of=any_of, dry_run=True).preview.count == len(matched.split())
     rule(any_of=any_of)
@@ -201,4 +202,8 @@ def test_the_editor_redraws_previews_and_saves(rows, browser_session):
     assert post(category="casamento").status_code == 302
     assert ruled(rows) == {"shop", "pix"}
     assert "O valor é de pelo menos R$\xa0200,00" in browser_session.get("/regras/").text
-    assert 'value="200,00"' in browser_session.get(f"/regras/{Rule.objects.get().id}/").text
+    address = f"/regras/{Rule.objects.get().id}/"
+    assert 'value="200,00"' in browser_session.get(address).text
+    changed = {"test_0_0": "text:contains", "value_0_0": "zeta", "name": Rule.objects.get().name, "category": "casa"}
+    browser_session.post(address, typed | changed)
+    assert (ruled(rows), Rule.objects.get().name) == ({"shop"}, "Zeta")

@@ -15,6 +15,7 @@ from planning.entries.splits import split_transaction
 from planning.trail.activity import get_activity
 from planning.trail.history import history_of_rows
 from planning.trail.undo import undo, undo_grant
+from tests.planning.accounts.by_hand import jot, opened
 from tests.planning.reading import assert_equal_to_a_rebuild, derived, edit, entry
 
 
@@ -150,3 +151,18 @@ def test_the_page_lists_filters_and_offers_undo(rows, assistant, browser_session
     assert entry(rows[0]).note == ""
     assert f"/atividade/{last()}/desfazer/" in after
     assert browser_session.post("/atividade/acessos/1/desfazer/", {"since": "2026-06-15T00:00"}).status_code == 302
+
+
+def test_a_manual_account_is_undone_only_after_its_rows(rows):
+    untouched = derived()
+    account = opened("Carteira", "cash")
+    opening = last()
+    jot(account, -500, category="Lanches")
+    added, with_row = last(), derived()
+    assert refusal_of(opening).code == "UNDO_CONFLICT"
+    undo(OPERATOR, {"id": added})
+    undo(OPERATOR, {"id": last()})
+    assert derived() == with_row
+    for key in (added, opening):
+        undo(OPERATOR, {"id": key})
+    assert derived() == untouched
