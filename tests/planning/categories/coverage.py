@@ -1,8 +1,9 @@
 """Prints how the built-in table does alone. Run it with `pytest -s tests/planning/categories/coverage.py`.
 
-`descriptions.tsv` is invented and model-labelled, and was written after the table. Never tune the table to it.
+`descriptions.tsv` is invented and model-labelled, and was written after the table. Tuning the table to it spoils it.
 """
 
+from collections import Counter
 from pathlib import Path
 
 from planning.categories.built_in import built_in_category
@@ -19,6 +20,7 @@ def report(name, pairs):
     wrongly = sum(bool(found) for found, label in pairs if not label)
     print(f"\n{name}: {len(labelled)} labelled, {len(answered)} filed, {sum(answered)} agree;", end=" ")
     print(f"{len(pairs) - len(labelled)} unlabelled, {wrongly} filed")
+    print("  disagreements:", Counter(pair for pair in labelled if pair[0] and pair[0] != pair[1]).most_common(4))
     assert answered
 
 
