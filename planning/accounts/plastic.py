@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from datetime import date
 from typing import Annotated
 
+from django.db.models import Q
 from pydantic import StringConstraints
 
 from finance.bulk import fetch
@@ -40,11 +41,12 @@ class ListedCard(Output):
 
 
 def cards_of(accounts: Sequence[HouseholdAccount], since: date | None = None) -> dict[str, list[ListedCard]]:
-    """By account id: those with a setting, and those used since that day. With no day, it reads every entry."""
+    """By account id: those with a setting, and those used since that day. With no day, it reads all their entries."""
     family = {source.id: account.id for account in accounts if account.is_card for source in account.sources}
-    seen = Entry.objects.filter(account_id__in=set(family.values()), card_number__gt="").distinct()
-    seen = seen.filter(day__range=(since, LAST_DAY)) if since else seen
-    cards = {(key, number): ListedCard(number=number) for key, number in fetch(seen, "account_id", "card_number")}
+    # One condition or the other: given both, SQLite walks each account's whole history.
+    where = Q(day__range=(since, LAST_DAY)) if since else Q(account_id__in=set(family.values()))
+    seen = fetch(Entry.objects.filter(where, card_number__gt="").distinct(), "account_id", "card_number")
+    cards = {(key, number): ListedCard(number=number) for key, number in seen if key in family}
     for card in CardSetting.objects.filter(account__in=family).order_by("revision", "id"):
         said = {name: getattr(card, name) or None for name in ListedCard.model_fields}
         cards[family[card.account_id], card.number] = ListedCard(**said)

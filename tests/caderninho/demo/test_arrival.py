@@ -26,7 +26,7 @@ def test_importing_again_changes_nothing(demo_household):
     import_now(force=True)
     again = Run.objects.filter(trigger="forced", status="succeeded")
     assert again.aggregate(read=Sum("rows_read"), added=Sum("rows_added"), updated=Sum("rows_updated")) == {
-        "read": Transaction.objects.count(),
+        "read": Transaction.objects.filter(origin="pluggy").count(),
         "added": 0,
         "updated": 0,
     }
