@@ -35,6 +35,8 @@ def mark_missing(connection: Connection, account: Account) -> None:
         return
     since = account.unreconciled_since
     Account.objects.filter(id=account.id).update(unreconciled_since=None)
+    if account.rows_read_at is None and since == connection.import_admitted_at:
+        return  # its very first read
     reached = account.rows.filter(origin=Origin.PLUGGY, date__gte=oldest, missing_since=None)
     sql, params = reached.values("id").query.sql_with_params()
     seen = (

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from django.db.models import QuerySet
 from pydantic_core import to_json
 
-from finance.bulk import upsert
+from finance.bulk import fetch, upsert
+from finance.minor_field import from_column
 from finance.models import Account, DirtyMark, Origin, Transaction
 from finance.source_rows import SourceRow
 
@@ -25,23 +26,23 @@ def publish_rows(
 ) -> Published:
     """A known id is updated, a new one added, and an identical row not written."""
     known = Transaction.objects.filter(id__in={row.id for row in rows})
-    stored = {old[0]: old for old in known.values_list("id", "digest", "missing_since", "magnitude", "account")}
+    stored = {old[0]: old for old in fetch(known, "id", "digest", "missing_since", "magnitude", "account")}
     to_write, magnitudes, accounts = [], set(), {account.id}
     added = 0
     for row in rows:
-        plain, identification = row[:-1], row.identification and to_json(row.identification).decode()
-        digest = int.from_bytes(blake2b(f"{plain}{identification}".encode(), digest_size=8).digest(), signed=True)
+        plain, details = row[:-1], to_json(row.identification)
+        digest = int.from_bytes(blake2b(to_json(plain) + details, digest_size=8).digest(), signed=True)
         if row.id in stored:
             _, old_digest, missing_since, old_magnitude, old_account = stored[row.id]
             if old_digest == digest and not missing_since:
                 continue
-            magnitudes.add(old_magnitude)
+            magnitudes.add(from_column(old_magnitude))
             accounts.add(old_account)
         else:
             added += 1
         magnitude = abs(row.booked(account.currency)[0] or 0)
         magnitudes.add(magnitude)
-        to_write.append((*plain, identification or None, origin, magnitude, digest, seen_at, None))
+        to_write.append((*plain, row.identification and details.decode(), origin, magnitude, digest, seen_at, None))
     if to_write:
         upsert(Transaction, _STORED, to_write, keep=["first_seen_at"])
         mark_dirty(magnitudes)
@@ -60,4 +61,4 @@ def mark_dirty(magnitudes: Iterable[int | None]) -> None:
 
 
 def mark_rows_dirty(rows: QuerySet[Transaction]) -> None:
-    mark_dirty(rows.values_list("magnitude", flat=True).distinct())
+    mark_dirty(from_column(magnitude) for (magnitude,) in fetch(rows.distinct(), "magnitude"))

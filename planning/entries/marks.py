@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from datetime import date
 
 from django.db import connection
+from django.db.models import Q
 
 from finance.bulk import upsert
 from finance.days import month_number
@@ -36,9 +37,17 @@ def groups_that_look_for(purchase_days: Iterable[date]) -> set[str]:
     return {CARD_PIX, *(f"{REFUNDS}{month}" for month in months)} if months else set()
 
 
+def mark_everything_dirty() -> None:
+    _mark_sources_dirty(Q())
+
+
 def mark_accounts_dirty(account_ids: list[str]) -> None:
-    mark_rows_dirty(Transaction.objects.filter(account__in=account_ids))
-    mark_dirty(amount for bill in Bill.objects.filter(account__in=account_ids) for amount in bill.amounts())
+    _mark_sources_dirty(Q(account__in=account_ids))
+
+
+def _mark_sources_dirty(condition: Q) -> None:
+    mark_rows_dirty(Transaction.objects.filter(condition))
+    mark_dirty(amount for bill in Bill.objects.filter(condition) for amount in bill.amounts())
 
 
 def mark_entries_dirty(**conditions: object) -> None:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 
 from django.db.models import Q, QuerySet
 
@@ -17,6 +17,7 @@ Difference = tuple[EntryRow | None, EntryRow | None]
 
 DIMENSIONS = ("month", "account_id", "space_id", "person_id", "category", "kind", "debit", "currency")
 _FIGURES = ("amount_minor", "count", "unknown")
+_KEY = "|".join(["%s"] * (1 + len(DIMENSIONS)))
 _dimensions_of = itemgetter(*map(EntryRow._fields.index, DIMENSIONS))
 
 
@@ -28,7 +29,8 @@ def replace_entries(scope: Q, entries: Sequence[EntryRow], revision: int) -> lis
         (entry.id, entry) for entry in entries_where(Q(id__in={entry.id for entry in entries} - stored.keys()))
     )
     differences: list[Difference] = [(old, new) for new in entries if (old := stored.pop(new.id, None)) != new]
-    upsert(Entry, EntryRow._fields, [new for _, new in differences if new])
+    # By day, so that the entries of a period lie close together.
+    upsert(Entry, EntryRow._fields, sorted((new for _, new in differences if new), key=attrgetter("day")))
     delete(Entry, stored.keys())
     differences += ((old, None) for old in stored.values())
     if differences:
@@ -61,9 +63,7 @@ def _roll_up(differences: Iterable[Difference]) -> None:
                 change[0] += sign * (entry.amount_minor or 0)
                 change[1] += sign
                 change[2] += sign * (entry.amount_minor is None)
-    totals = {
-        "|".join(map(str, dimensions)): (dimensions, change) for dimensions, change in changes.items() if any(change)
-    }
+    totals = {_KEY % dimensions: (dimensions, change) for dimensions, change in changes.items() if any(change)}
     for key, amount, count, unknown in fetch(MonthlyTotal.objects.filter(id__in=totals), "id", *_FIGURES):
         change = totals[key][1]
         change[:] = change[0] + (from_column(amount) or 0), change[1] + count, change[2] + unknown

@@ -59,7 +59,7 @@ def survey() -> Household:
 
 def _mark_differences(old: Household, new: Household) -> None:
     if replace(old, accounts={}, cash_accounts={}) != replace(new, accounts={}, cash_accounts={}):
-        marks.mark_accounts_dirty(list(new.accounts))
+        marks.mark_everything_dirty()
         marks.mark_stale(Candidate.objects.values_list("group", flat=True).distinct())
         return
     marks.mark_accounts_dirty([key for key, facts in new.accounts.items() if old.accounts.get(key) != facts])

@@ -50,6 +50,9 @@ class PluggyClient:
     def __init__(self, credentials: Credentials, base_url: str) -> None:
         self._credentials, self._base_url = credentials, base_url.rstrip("/")
         self._session = requests.Session()
+        # Proxies and certificates are read from the environment once, and a .netrc never.
+        self._environment = self._session.merge_environment_settings(self._base_url, {}, True, None, None)
+        self._session.trust_env = False
         self._key = ""
 
     def authenticate(self) -> None:
@@ -95,7 +98,12 @@ class PluggyClient:
         try:
             # Following a redirect would hand the key to another host.
             with self._session.request(
-                method, self._base_url + path, timeout=TIMEOUT_SECONDS, allow_redirects=False, stream=True, **content
+                method,
+                self._base_url + path,
+                timeout=TIMEOUT_SECONDS,
+                allow_redirects=False,
+                **self._environment,
+                **content,
             ) as response:
                 body = response.raw.read(LARGEST_REPLY + 1, decode_content=True)
         except (requests.RequestException, urllib3.exceptions.HTTPError):
