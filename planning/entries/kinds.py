@@ -86,6 +86,7 @@ class Reason(_Labelled):
     SAME_ACCOUNT = "same_account", "A mesma conta chegou por dois caminhos, e este lançamento veio pelos dois."
     CONFIRMED_COPY = "confirmed_copy", "Você confirmou que é uma cópia de outro lançamento."
     WHOLE_OF_PLAN = "whole_of_plan", "É o total de uma compra parcelada, cujas parcelas já contam mês a mês."
+    TYPED_PART = "typed_part", "Você anotou esta parcela à mão, e depois o banco enviou a dele."
     CANCELLED = "cancelled", "Estava pendente e o banco o retirou, como numa pré-autorização cancelada."
     # Only ever a reason for review.
     MISSING = "missing", "O banco deixou de enviar este lançamento já efetivado. Ele continua contando."

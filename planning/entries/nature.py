@@ -48,8 +48,8 @@ def nature_of(row: Row, pair: Link | None, household: Household) -> Nature:
 def refined(nature: Nature, row: Row, links: Mapping[str, Link]) -> Nature:
     """With what the later matchers found."""
     plan, card_pix = links.get(Topic.PLAN), links.get(Topic.CARD_PIX)
-    if plan and plan.reason == Reason.WHOLE_OF_PLAN:
-        return Kind.DUPLICATE, Reason.WHOLE_OF_PLAN
+    if plan and plan.reason in (Reason.WHOLE_OF_PLAN, Reason.TYPED_PART):
+        return Kind.DUPLICATE, Reason(plan.reason)
     if plan and plan.reason == Reason.FINANCED_BILL and nature[0] is Kind.SPENDING:
         return Kind.SPENDING, Reason.FINANCED_BILL
     if card_pix and card_pix.reason == Reason.CARD_FUNDED:

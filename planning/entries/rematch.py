@@ -9,7 +9,7 @@ from django.db.models import Q
 
 from finance.bulk import delete, fetch, upsert
 from finance.minor_field import from_column
-from finance.models import Bill, Transaction
+from finance.models import Bill, Origin, Transaction
 from planning.entries import marks
 from planning.entries.derivation import derive_into, derive_rows
 from planning.entries.events import NOTHING
@@ -45,6 +45,10 @@ def rematch_amounts(household: Household, magnitudes: set[int], revision: int) -
 
 
 def rematch_groups(household: Household, groups: Collection[str], revision: int) -> None:
+    # A card's typed plans are matched again whenever one of its other plans is.
+    cards = {f"{marks.PLANS}{account.family}:" for account in household.accounts.values() if account.is_card}
+    typed = {card + installments.TYPED: card for card in cards if any(group.startswith(card) for group in groups)}
+    groups = {*groups, *typed}
     with_work = {
         group for (group,) in fetch(Candidate.objects.filter(group__in=groups, leads=True).distinct(), "group")
     }
@@ -57,7 +61,11 @@ def rematch_groups(household: Household, groups: Collection[str], revision: int)
         (group, link)
         for group, rows in members.items()
         if group.startswith(marks.PLANS)
-        for link in installments.match_plans(rows, verdicts)
+        for link in (
+            _match_typed(rows, typed[group], household, verdicts)
+            if group in typed
+            else installments.match_plans(rows, verdicts)
+        )
     ]
     found += ((marks.CARD_PIX, link) for link in _match_card_pix(members[marks.CARD_PIX], household, verdicts))
     credits = [row for group, rows in members.items() if group.startswith(marks.REFUNDS) for row in rows]
@@ -130,11 +138,19 @@ def _candidacy(row: Row, topics: Mapping[str, Link], household: Household) -> tu
         return marks.CARD_PIX, not row.debit
     if row.account.is_card:
         shop = installments.shop_of(row)
+        if row.origin == Origin.MANUAL and row.installment and row.debit:
+            shop = installments.TYPED
         if (kind is Kind.SPENDING and row.debit) or (shop == installments.FINANCING and not row.debit):
             return f"{marks.PLANS}{row.account.family}:{shop}", row.debit and row.installment is not None
     if kind is Kind.REFUND or (reason is Reason.CREDIT and Sign.EXPENSE in row.signs):
         return marks.refund_group(row.day), True
     return None
+
+
+def _match_typed(rows: Sequence[Row], card: str, household: Household, verdicts: Verdicts) -> Iterator[Link]:
+    near = Candidate.objects.filter(magnitude__in=installments.near_amounts(rows), leads=True, group__startswith=card)
+    sent = [row_id for (row_id,) in fetch(near.exclude(group=card + installments.TYPED), "row_id")]
+    return installments.match_typed_plans(rows, load_rows(household, sent), verdicts)
 
 
 def _match_card_pix(rows: Sequence[Row], household: Household, verdicts: Verdicts) -> Iterable[Link]:

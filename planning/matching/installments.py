@@ -1,7 +1,7 @@
 """Instalments: which parts make one purchase, and in which month each counts."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
@@ -16,7 +16,8 @@ from planning.matching.wordings import Sign
 
 ROUNDING_MINOR = 10
 FINANCING_DAYS = 45
-FINANCING = "#financing"
+FINANCING, TYPED = "#financing", "#typed"
+TYPED_DAYS = 20
 
 
 class Part(NamedTuple):
@@ -69,12 +70,52 @@ def match_plans(rows: Sequence[Row], verdicts: Verdicts) -> Iterator[Link]:
         credit = others.get(credits.get(plan.id, ""))
         interest = spread(plan.whole - credit.magnitude, plan.total) if credit else None
         for part in plan.parts:
-            details = {"day": part.day.isoformat(), "bought": plan.purchase_day.isoformat()}
+            details = _details(part, plan)
             if interest:
                 details["principal"] = str(max(0, part.row.magnitude - interest[part.number - 1]))
             yield Link(part.row.id, Topic.PLAN, Reason.FINANCED_BILL if credit else "", plan.id, details)
     for plan_id, whole_id in pair_off(_wholes(plans, list(others.values())), verdicts):
         yield Link(whole_id, Topic.PLAN, Reason.WHOLE_OF_PLAN, plan_id)
+
+
+def match_typed_plans(typed: Sequence[Row], sent: Iterable[Row], verdicts: Verdicts) -> Iterator[Link]:
+    """Takes one card's parts that a person typed, and the bank's of about those amounts. The two name a shop in
+    their own ways. A typed part gives way to the bank's of its number, and the others join the bank's plan."""
+    ours, theirs = _plans_by_shop(typed), _plans_by_shop(sent)
+    edges = (
+        ((days,), plan.id, other.id)
+        for plan in ours.values()
+        for other in theirs.values()
+        if plan.total == other.total and _close(plan.parts[-1].row, other.parts[-1].row, plan.total)
+        if (days := abs((plan.purchase_day - other.purchase_day).days)) <= TYPED_DAYS
+        if all(verdicts.allow(one.row.id, twin.row.id) for one in plan.parts for twin in other.parts)
+    )
+    twins = dict(pair_off(edges, verdicts))
+    for plan in ours.values():
+        twin = theirs.get(twins.get(plan.id, ""))
+        numbers = {part.number: part.row.id for part in twin.parts} if twin else {}
+        for part in plan.parts:
+            if part.number in numbers:
+                yield Link(part.row.id, Topic.PLAN, Reason.TYPED_PART, numbers[part.number])
+            else:
+                yield Link(part.row.id, Topic.PLAN, "", (twin or plan).id, _details(part, twin or plan))
+
+
+def near_amounts(typed: Iterable[Row]) -> set[int]:
+    """Every amount that a part of the bank's twin of one of those rows' plans could have."""
+    reaches = {(row.magnitude, 2 * max(ROUNDING_MINOR, row.installment.total)) for row in typed if row.installment}
+    return {magnitude + step for magnitude, reach in reaches for step in range(-reach, reach + 1)}
+
+
+def _details(part: Part, plan: Plan) -> dict[str, str]:
+    return {"day": part.day.isoformat(), "bought": plan.purchase_day.isoformat()}
+
+
+def _plans_by_shop(rows: Iterable[Row]) -> dict[str, Plan]:
+    shops = defaultdict(list)
+    for row in rows:
+        shops[shop_of(row)].append(row)
+    return {plan.id: plan for shop in sorted(shops) for plan in _plans(shops[shop])}
 
 
 def _plans(rows: Sequence[Row]) -> list[Plan]:
