@@ -52,6 +52,12 @@ class HouseholdAccount:
         return self.left_out is None
 
     @property
+    def is_consolidated(self) -> bool:
+        """Its credit line may be another card's too."""
+        limits = self.source.details.get("credit", {}).get("disaggregated_credit_limits", [])
+        return any(limit.get("consolidation_type") == "CONSOLIDADO" for limit in limits)
+
+    @property
     def is_card(self) -> bool:
         return self.type == AccountType.CREDIT
 
@@ -178,9 +184,7 @@ def _count_credit_lines_once(accounts: Iterable[HouseholdAccount]) -> None:
     """Cards on one consolidated limit may each repeat the whole of its debt."""
     lines: set[Hashable] = set()
     for account in accounts:
-        limits = account.source.details.get("credit", {}).get("disaggregated_credit_limits", [])
-        consolidated = any(limit.get("consolidation_type") == "CONSOLIDADO" for limit in limits)
-        if account.counts and consolidated and account.balance_minor:
+        if account.counts and account.is_consolidated and account.balance_minor:
             if (line := (account.source.connection_id, account.currency, account.balance_minor)) in lines:
                 account.left_out = "shared_limit"
             lines.add(line)

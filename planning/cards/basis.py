@@ -12,7 +12,7 @@ from django.db.models import QuerySet
 from django.db.models.sql.datastructures import BaseTable
 from pydantic_core import to_json
 
-from finance.days import month_number
+from finance.days import add_months, month_number
 from planning.cards.wallet import Wallet
 from planning.entries.kinds import Kind
 from planning.entries.models import Entry
@@ -55,7 +55,7 @@ def _event(entry_id: str) -> str:
 
 
 def _purchases(wallet: Wallet) -> Iterator[Move]:
-    for plan in wallet.plans:
+    for plan in wallet.rows.plans(wallet.since, wallet.until and add_months(wallet.until, 2)):
         yield from (Move(_event(part.id), plan.bought) for part in plan.parts)
         yield from (Move(_event(plan.last.id), plan.bought, part.number) for part in plan.skipped + plan.projected)
 

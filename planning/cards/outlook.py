@@ -6,14 +6,17 @@ that is already scheduled there has been taken off its bill.
 """
 
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 from typing import NamedTuple
 
-from finance.days import add_months, today
+from finance.days import today
 from finance.models import AccountType
 from planning.cards.cycles import Calendar, Period
 from planning.cards.statements import CLEARING, Statement, Status
 from planning.cards.wallet import Card, Wallet
+
+# The bill due nearest to that long ago is the last one that fell due. No earlier one can still be owed.
+CURRENT = timedelta(days=16)
 
 
 class ComingBill(NamedTuple):
@@ -46,7 +49,7 @@ def bill_id(card_id: str, due: date) -> str:
 
 
 def outlook() -> list[CardOutlook]:
-    wallet = Wallet(add_months(today(), -1))
+    wallet = Wallet(today() - CURRENT)
     return [_outlook(wallet, card) for card in wallet.cards.values()]
 
 

@@ -81,6 +81,20 @@ class Plan:
         return skipped
 
     @property
+    def every_part(self) -> list[Line | Unsent]:
+        parts: list[Line | Unsent] = [*self.skipped, *self.parts, *self.projected]
+        return sorted(parts, key=lambda part: part.number)
+
+    @property
+    def final(self) -> Line | Unsent:
+        return self.projected[-1] if self.projected else self.last
+
+    def coming(self, today: date) -> list[Line | Unsent]:
+        """Its commitments."""
+        parts: list[Line | Unsent] = [*self.parts, *self.projected]
+        return [part for part in parts if part.day > today]
+
+    @property
     def whole(self) -> int:
         return sum(part.owed for part in self.parts) + (self.count - len(self.parts)) * self.last.owed
 

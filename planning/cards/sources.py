@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from datetime import date
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 from django.db.models import Q, QuerySet
@@ -32,7 +33,7 @@ _COLUMNS = (
     "plan_id", "installment",
 )  # fmt: skip
 _EDITS = ("amount_minor", "date", "deleted", "split", BILL_EDIT, PLAN_EDIT)
-_PLAN_LENGTHS = (4, 8, 12, 24, MOST_INSTALLMENTS)
+_PLAN_LENGTHS = (0, 3, 6, 10, 12, 24, MOST_INSTALLMENTS)
 _PAYING_EARLY = ("antecip", "adiant", "quitacao")
 _SETTLEMENT_WORDS = (*_PAYING_EARLY, "parcela", "estorno", "credito", "cancelamento", "reembolso", "devolucao")
 
@@ -87,16 +88,19 @@ class CardRows:
         lines = [_line(*row) for row in found if row[0] not in edited]
         return lines + [line for key, line in edited.items() if line and self._edited[key][0].account_id == card_id]
 
-    def plans(self, since: date | None, until: date | None = None) -> list[Plan]:
+    def plans(
+        self, since: date | None, until: date | None = None, card_ids: Collection[str] | None = None
+    ) -> list[Plan]:
         """At least those that ran between those days."""
+        card_ids = self.card_ids if card_ids is None else card_ids
         bought = Q(purchase_day__range=(date.min, until or date.max))
-        parts = billed_entries().filter(_running_on(since) if since else Q(), bought)
+        parts = billed_entries().filter(_running_on(since) if since else Q(account_id__in=card_ids), bought)
         plans: dict[str, Plan] = {}
         edited = self._edited_lines
         for card_id, count, day, merchant, *row in fetch(
             parts, "account_id", "installments", "purchase_day", "merchant", *_COLUMNS
         ):
-            if card_id in self.card_ids and (line := edited[row[0]] if row[0] in edited else _line(*row)):
+            if card_id in card_ids and (line := edited[row[0]] if row[0] in edited else _line(*row)):
                 if not (plan := plans.get(line.plan_id)):
                     plan = plans[line.plan_id] = Plan(line.plan_id, card_id, count, day, _naming(merchant), [])
                 plan.parts.append(line)
@@ -118,7 +122,10 @@ def _line(
 
 
 def _running_on(day: date) -> Q:
-    lengths = (Q(installments__lte=n, purchase_day__gte=add_months(day, -n)) for n in _PLAN_LENGTHS)
+    lengths = (
+        Q(installments__range=(fewer + 1, most), purchase_day__gte=add_months(day, -most))
+        for fewer, most in pairwise(_PLAN_LENGTHS)
+    )
     return Q(*lengths, _connector=Q.OR)
 
 

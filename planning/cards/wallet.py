@@ -12,7 +12,7 @@ from pydantic_core import from_json
 
 from finance.bulk import fetch
 from finance.contracts import BillPayment, CreditDetails
-from finance.days import LAST_DAY, SAO_PAULO, add_months, day_of, today
+from finance.days import SAO_PAULO, add_months, day_of, today
 from finance.minor_field import from_column
 from finance.models import Account, AccountType, Bill
 from finance.selection import Selection
@@ -32,7 +32,6 @@ from planning.matching.bills import DUE_DAYS
 
 CycleSource = Literal["person", "bank", "guess"]
 
-# A bill's standing depends on the one before it, and that one's payments on the one before that.
 _LOOK_BACK = 2
 _LEARN_FROM = 3
 _GUESSED_DUE_DAY = 10
@@ -138,6 +137,7 @@ class Ledger:
     placement: Placement
     payments: list[Payment]
     open_number: int
+    plans: list[Plan]
 
     @property
     def paid_from(self) -> str | None:
@@ -148,12 +148,16 @@ class Ledger:
 
 class Wallet:
     def __init__(
-        self, since: date | None = None, until: date | None = None, card_ids: Collection[str] | None = None
+        self,
+        since: date | None = None,
+        until: date | None = None,
+        card_ids: Collection[str] | None = None,
+        selection: Selection | None = None,
     ) -> None:
-        """It answers for the bills due between those days, and for the plans bought or running between them."""
+        """It answers for the bills due between those days."""
         self.today = today()
-        self.since, self.until = since, until and min(until, LAST_DAY)
-        self.selection, self.household = Selection.of(), load_household()
+        self.since, self.until = since, until
+        self.selection, self.household = selection or Selection.of(), load_household()
         families = defaultdict(list)
         for account in self.selection.accounts:
             if account.type == AccountType.CREDIT:
@@ -182,20 +186,25 @@ class Wallet:
                 card.marks[due] = paid
 
     def _first_number(self, card: Card) -> int | None:
-        """Only a total from the bank makes the bills before it irrelevant."""
+        """A bill's standing depends on the one before it, and that one's payments on the one before that.
+        Only two totals in a row from the bank make what came earlier irrelevant."""
         if self.since is None:
             return None
-        wanted = card.calendar.number_due(self.since) - _LOOK_BACK + 1
-        return max((n for n, bill in card.bank_bills.items() if n <= wanted and bill.total is not None), default=None)
+        stated = {number for number, bill in card.bank_bills.items() if bill.total is not None}
+        latest = card.calendar.number_due(self.since) - _LOOK_BACK
+        return max((number for number in stated if number <= latest and number + 1 in stated), default=None)
 
     @cached_property
-    def plans(self) -> list[Plan]:
-        since, until = self.since, self.until
-        return self.rows.plans(since and add_months(since, -_LOOK_BACK), until and add_months(until, _LOOK_BACK))
+    def _plans(self) -> list[Plan]:
+        firsts = {key: self._first_number(card) for key, card in self.cards.items()}
+        days = {key: self.cards[key].calendar[n].closing for key, n in firsts.items() if n is not None}
+        until = self.until and add_months(self.until, _LOOK_BACK)
+        recent = self.rows.plans(min(days.values()), until, days) if days else []
+        return recent + (self.rows.plans(None, None, whole) if (whole := firsts.keys() - days.keys()) else [])
 
     def placed(self, card: Card) -> Placed:
         calendar, first = card.calendar, self._first_number(card)
-        plans = [plan for plan in self.plans if plan.card_id == card.id]
+        plans = [plan for plan in self._plans if plan.card_id == card.id]
         lines = {line.id: line for line in self.rows.lines(card.id, _window(card, first, self.until))}
         lines.update((part.id, part) for plan in plans for part in plan.parts)
         itemised = {card.numbers[key] for key in {line.bill_id for line in lines.values()} if key in card.numbers}
@@ -225,7 +234,8 @@ class Wallet:
         if debits := self._at_banks(card, [bill for bill in bills if not bill.paid and bill.total > 0]):
             evidence.payments = once_each(evidence.payments, debits)
             bills = statements(evidence, first)
-        return Ledger(card, bills, placement, list(evidence.payments), evidence.open_number)
+        bills = [bill for bill in bills if bill.number != first]  # its rows were not read
+        return Ledger(card, bills, placement, list(evidence.payments), evidence.open_number, plans)
 
     def _on_card(self, lines: Iterable[Line]) -> Iterator[Payment]:
         credits = {line.id: line for line in lines if line.is_payment}
@@ -260,12 +270,13 @@ def _freshness(account: Account) -> tuple[bool, bool, float]:
 
 
 def _window(card: Card, first: int | None, until: date | None) -> Q:
+    """The rows of the bills after that one, and any that could be its payments."""
     if first is None:
         return Q()
     last = card.calendar.number_due(until) + _LOOK_BACK if until else None
-    named = [key for key, number in card.numbers.items() if first <= number and (last is None or number <= last)]
-    days = card.calendar[first - 1].closing - SETTLING, date.max if last is None else card.calendar[last].closing
-    return Q(bill_id__in=named) | Q(source_day__range=days) & ~Q(bill_id__in=list(card.numbers))
+    named = [key for key, number in card.numbers.items() if first < number and (last is None or number <= last)]
+    days = card.calendar[first].closing - SETTLING, date.max if last is None else card.calendar[last].closing
+    return Q(bill_id__in=named) | Q(source_day__range=days)
 
 
 def _on_bills(card: Card, first: int | None) -> list[Payment]:

@@ -1,0 +1,185 @@
+"""A bill as callers see it: in brief, or with its rows, its payments and its check."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import date
+from typing import Self
+
+from finance.bulk import fetch
+from finance.money import Minor
+from household.operations.schemas import Output
+from planning.cards.lines import Line
+from planning.cards.outlook import bill_id
+from planning.cards.placement import PlacedBy
+from planning.cards.statements import Cause, Statement, Status
+from planning.cards.wallet import Ledger
+from planning.entries.models import Entry
+from planning.matching.rows import read_text
+
+CAUSES: dict[Cause, str] = {
+    "carried_balance": "Saldo que veio da fatura anterior",
+    "paid_ahead": "Pagamento antecipado, já descontado pelo banco",
+    "charge_without_row": "Encargos que a fatura traz sem lançamento",
+    "unsent_parts": "Parcelas que o banco não enviou",
+    "unsent_rows": "Lançamentos que o banco não enviou",
+    "extra_rows": "Lançamentos além do total, ou um crédito que o banco não enviou",
+}
+
+
+class Ending(Output):
+    card_number: str
+    total_minor: Minor
+
+
+class BriefBill(Output):
+    id: str
+    closing_date: date
+    due_date: date
+    status: Status
+    currency: str
+    total_minor: Minor
+    paid_minor: Minor
+    left_minor: Minor
+    estimated: bool  # the bank has not stated its total
+    projected_minor: Minor | None = None  # of the total, the parts that have no row yet
+    carried_over_minor: Minor | None = None  # left unpaid, and now on the next bill
+    unexplained_minor: Minor | None = None  # of the bank's total, what nothing accounts for
+    marked_paid: bool | None = None
+    by_card_number: list[Ending] | None = None  # where it has more than one
+
+    @classmethod
+    def of(cls, card_id: str, bill: Statement) -> Self:
+        endings: dict[str, int] = defaultdict(int)
+        for line in bill.charges:
+            endings[line.card_number] += line.owed
+        return cls(
+            id=bill_id(card_id, bill.due),
+            closing_date=bill.closing,
+            due_date=bill.due,
+            status=bill.status,
+            currency=bill.currency,
+            total_minor=bill.total,
+            paid_minor=bill.paid,
+            left_minor=bill.left,
+            estimated=bill.estimated,
+            projected_minor=bill.expected or None,
+            carried_over_minor=bill.total - bill.paid if bill.rolled else None,
+            unexplained_minor=bill.gaps.get("unsent_rows") or bill.gaps.get("extra_rows"),
+            marked_paid=bill.mark,
+            by_card_number=[Ending(card_number=key, total_minor=endings[key]) for key in sorted(endings)]
+            if len(endings.keys() - {""}) > 1
+            else None,
+        )
+
+
+class BillRow(Output):
+    id: str
+    date: date
+    description: str
+    owed_minor: Minor | None  # a purchase is positive
+    currency: str | None = None  # where it is not the bill's; then it is not in the total
+    card_number: str | None = None
+    installment: str | None = None
+    placed_by: PlacedBy | None = None  # where it was not the bank
+    payment: bool | None = None  # listed here by the bank, and not in the total
+    projected: bool | None = None  # no row yet; the id is its plan's
+
+
+class BillPayment(Output):
+    date: date
+    amount_minor: Minor
+    source: str  # who reported it: the card's rows, the bank's bill, or the paying account
+    transaction_id: str | None = None
+    scheduled: bool | None = None
+
+
+class Gap(Output):
+    cause: Cause
+    label: str
+    amount_minor: Minor
+
+
+class Check(Output):
+    """The rows that the bank sent and the gaps add up to its total."""
+
+    rows_minor: Minor
+    gaps: list[Gap]
+    explained: bool
+
+
+class FullBill(BriefBill):
+    card_id: str
+    minimum_minor: Minor | None = None
+    brought_minor: Minor | None = None  # in an estimate, what is left from the bill before
+    previous_id: str | None = None
+    next_id: str | None = None
+    check: Check | None = None
+    payments: list[BillPayment]
+    rows: list[BillRow]
+
+
+def in_full(ledger: Ledger, bill: Statement) -> FullBill:
+    card_id = ledger.card.id
+    earlier = [other for other in ledger.bills if other.number < bill.number]
+    later = [other for other in ledger.bills if other.number > bill.number]
+    return FullBill(
+        **dict(BriefBill.of(card_id, bill)),
+        card_id=card_id,
+        minimum_minor=bill.bank.minimum if bill.bank else None,
+        brought_minor=bill.brought or None,
+        previous_id=bill_id(card_id, earlier[-1].due) if earlier else None,
+        next_id=bill_id(card_id, later[0].due) if later else None,
+        check=None if bill.estimated else _check(bill),
+        payments=[
+            BillPayment(
+                date=payment.day,
+                amount_minor=payment.amount,
+                source=payment.source,
+                transaction_id=payment.entry_id or None,
+                scheduled=payment in bill.scheduled or None,
+            )
+            for payment in bill.payments + bill.scheduled
+        ],
+        rows=sorted(_rows(ledger, bill), key=lambda row: (row.date, row.id), reverse=True),
+    )
+
+
+def _check(bill: Statement) -> Check:
+    return Check(
+        rows_minor=bill.total - sum(bill.gaps.values()),
+        gaps=[Gap(cause=cause, label=CAUSES[cause], amount_minor=amount) for cause, amount in bill.gaps.items()],
+        explained=bill.gaps.keys().isdisjoint(("unsent_rows", "extra_rows")),
+    )
+
+
+def _rows(ledger: Ledger, bill: Statement) -> Iterable[BillRow]:
+    lasts: dict[str, Line] = {plan.id: plan.last for plan in ledger.plans}
+    ids = [line.id for line in bill.lines] + [lasts[part.plan_id].id for part in bill.unsent]
+    found = fetch(Entry.objects.filter(id__in=ids), "id", "description", "installments", "amount_minor")
+    shown = {key: rest for key, *rest in found}
+    for line in bill.lines:
+        description, count, amount = shown[line.id]
+        placed_by = ledger.placement.placed_by(line)
+        yield BillRow(
+            id=line.id,
+            date=line.day,
+            description=read_text(description).name if count else description,
+            owed_minor=None if amount is None else line.owed,
+            currency=None if line.currency == bill.currency else line.currency,
+            card_number=line.card_number or None,
+            installment=f"{line.number}/{count}" if count else None,
+            placed_by=None if placed_by == "bank" else placed_by,
+            payment=line.is_payment or None,
+        )
+    for part in bill.unsent:
+        last = lasts[part.plan_id]
+        description, count, _ = shown[last.id]
+        yield BillRow(
+            id=part.plan_id,
+            date=part.day,
+            description=read_text(description).name,
+            owed_minor=part.owed,
+            card_number=last.card_number or None,
+            installment=f"{part.number}/{count}",
+            projected=True,
+        )

@@ -1,0 +1,155 @@
+"""Cards with their limits and bills, and what they add up to."""
+
+from collections.abc import Hashable, Sequence
+from datetime import date
+
+from finance.days import today
+from finance.money import HOME_CURRENCY, Minor
+from finance.selection import Ids, Period
+from household.operations.callers import Caller
+from household.operations.registry import reads
+from household.operations.schemas import Id, Output
+from planning.accounts.roster import HouseholdAccount, roster
+from planning.cards.bills import BriefBill, FullBill, in_full
+from planning.cards.names import card_named, cards_named, no_such_bill, parse_bill_id
+from planning.cards.outlook import CURRENT, is_coming
+from planning.cards.wallet import CycleSource, Ledger, Wallet
+from planning.entries.filters import Freshness, Scope, View
+
+
+class CardQuery(Period):
+    account_ids: Ids | None = None
+    bill_id: Id | None = None
+    """Gives that bill's rows, payments and check against the bank's total."""
+
+
+class Limit(Output):
+    limit_minor: Minor
+    used_minor: Minor
+    available_minor: Minor
+    local: bool | None = None  # a person set it
+    shared_with: str | None = None  # the card under which this credit line is counted
+
+
+class ListedCard(Output):
+    id: str
+    name: str
+    last_digits: str
+    currency: str
+    closing_day: int  # also the best day to buy
+    due_day: int
+    cycle_source: CycleSource
+    paid_from: str | None = None
+    limit: Limit | None = None
+    bills: list[BriefBill]
+
+
+class CardTotal(Output):
+    currency: str
+    closed_minor: Minor = 0  # still to pay on closed bills
+    open_minor: Minor = 0
+    future_minor: Minor = 0
+    limit_minor: Minor = 0
+    available_minor: Minor = 0
+
+
+class Cards(Freshness):
+    cards: list[ListedCard]
+    totals: list[CardTotal]
+    bill: FullBill | None = None
+
+
+@reads(mcp=True, rest="GET cards")
+def get_cards(caller: Caller, query: CardQuery) -> Cards:
+    """Credit cards, limits and bills. By default the last closed and the open bill; from and to choose by due date."""
+    card_id, due = parse_bill_id(query.bill_id) if query.bill_id else (None, None)
+    view = View(Scope())
+    accounts = roster(view)
+    chosen = [card_named(card_id, accounts, "bill_id")] if card_id else cards_named(query.account_ids, accounts)
+    if not (card_id or query.account_ids):
+        chosen = [account for account in chosen if not (account.hidden or account.closed)]
+    recent = today() - CURRENT
+    since = min(recent, query.first or recent) if query.first or not query.last else None
+    wallet = Wallet(since, None, [account.id for account in chosen], view.selection)
+    ledgers = [wallet.ledger(wallet.cards[account.id]) for account in chosen]
+    cards = [_listed(account, ledger, query) for account, ledger in zip(chosen, ledgers, strict=True)]
+    _mark_shared_lines(chosen, cards)
+    return Cards(
+        cards=cards,
+        totals=_totals(cards, ledgers),
+        bill=_bill(ledgers[0], due, view, query.bill_id or "", recent) if due else None,
+        **dict(view.freshness()),
+    )
+
+
+def _bill(ledger: Ledger, due: date, view: View, given: str, recent: date) -> FullBill:
+    if due < recent:
+        wallet = Wallet(due, due, [ledger.card.id], view.selection)
+        ledger = wallet.ledger(wallet.cards[ledger.card.id])
+    number = ledger.card.calendar.number_due(due)
+    if (bill := next((bill for bill in ledger.bills if bill.number == number), None)) is None:
+        raise no_such_bill(given)
+    return in_full(ledger, bill)
+
+
+def _listed(account: HouseholdAccount, ledger: Ledger, query: CardQuery) -> ListedCard:
+    card, first, last = ledger.card, query.first or date.min, query.last or date.max
+    if query.first or query.last:
+        bills = [bill for bill in ledger.bills if first <= bill.due <= last]
+    else:
+        current = [bill for bill in ledger.bills if bill.number <= ledger.open_number]
+        bills = [bill for bill in current if bill.number >= ledger.open_number - 1 or is_coming(bill, today())]
+    return ListedCard(
+        id=card.id,
+        name=account.label,
+        last_digits=account.source.last_digits,
+        currency=card.currency,
+        closing_day=card.calendar.cycle.closing_day,
+        due_day=card.calendar.cycle.due_day,
+        cycle_source=card.cycle_source,
+        paid_from=ledger.paid_from,
+        limit=_limit(account, ledger),
+        bills=[BriefBill.of(card.id, bill) for bill in bills],
+    )
+
+
+def _limit(account: HouseholdAccount, ledger: Ledger) -> Limit | None:
+    credit, local = ledger.card.credit, ledger.card.terms.limit_minor
+    granted = int(credit.get("credit_limit_minor", 0))
+    if not (limit := granted if local is None else local):
+        return None
+    if granted and "available_credit_limit_minor" in credit:
+        used = granted - int(credit["available_credit_limit_minor"])
+    elif account.source.connection and account.balance_minor is not None:
+        used = -account.balance_minor
+    else:
+        used = sum(bill.left for bill in ledger.bills if is_coming(bill, today()))
+    return Limit(limit_minor=limit, used_minor=used, available_minor=limit - used, local=local is not None or None)
+
+
+def _mark_shared_lines(accounts: Sequence[HouseholdAccount], cards: Sequence[ListedCard]) -> None:
+    """Cards on one consolidated line each repeat the whole of it."""
+    holders: dict[Hashable, str] = {}
+    for account, card in zip(accounts, cards, strict=True):
+        credit = account.source.details.get("credit", {})
+        line = (account.source.connection_id, card.currency, credit.get("credit_limit_minor"), account.balance_minor)
+        if card.limit and account.is_consolidated and holders.setdefault(line, card.id) != card.id:
+            card.limit.shared_with = holders[line]
+
+
+def _totals(cards: Sequence[ListedCard], ledgers: Sequence[Ledger]) -> list[CardTotal]:
+    totals: dict[str, CardTotal] = {}
+    for card, ledger in zip(cards, ledgers, strict=True):
+        total = totals.setdefault(card.currency, CardTotal(currency=card.currency))
+        if card.limit and not card.limit.shared_with:
+            total.limit_minor += card.limit.limit_minor
+            total.available_minor += card.limit.available_minor
+        for bill in (bill for bill in ledger.bills if is_coming(bill, today())):
+            total = totals.setdefault(bill.currency, CardTotal(currency=bill.currency))
+            if bill.number < ledger.open_number:
+                total.closed_minor += bill.left
+            elif bill.number == ledger.open_number:
+                total.open_minor += bill.left
+            else:
+                total.future_minor += bill.left
+    return sorted(totals.values(), key=lambda total: (total.currency != HOME_CURRENCY, total.currency))

@@ -1,0 +1,144 @@
+"""A person's word on a plan, and the plans that they type. A typed plan is a manual row for each part."""
+
+from typing import Annotated, Any
+from uuid import uuid4
+
+from django.db.models import Q
+from django.utils import timezone
+from pydantic import Field
+
+from finance.contracts import Card
+from finance.days import LAST_DAY, add_months, today
+from finance.models import Origin, Transaction
+from finance.money import GivenMinor, spread
+from finance.publication import manual_record
+from finance.selection import Day
+from finance.source_rows import DEBIT, POSTED, SourceRow
+from household.operations.changes import Write
+from household.operations.refusals import Refusal
+from household.operations.registry import writes
+from household.operations.schemas import Done, Id, Input, Name, Saved, Target
+from planning.accounts.roster import roster
+from planning.cards.installments import plan_named
+from planning.cards.models import PLAN_EDIT
+from planning.cards.names import card_named
+from planning.cards.plans import TYPED, Plan, Word
+from planning.categories.names import Categories
+from planning.deletion import deletable
+from planning.entries.decisions import Edit
+from planning.entries.edits import assign
+from planning.entries.kinds import Kind
+from planning.entries.rows import EntryRow, Part
+from planning.entries.store import entries_where
+
+MOST_PARTS = 120
+_TERMS = ("account_id", "total_minor", "count", "date", "first_part")
+
+
+class PlanInput(Input):
+    id: Id | None = None
+    description: Name | None = None
+    category: Id | None = None
+    state: Word | None = None
+    account_id: Id | None = None
+    total_minor: Annotated[GivenMinor, Field(gt=0)] | None = None
+    count: Annotated[int, Field(ge=2, le=MOST_PARTS)] | None = None
+    date: Day | None = None
+    first_part: Annotated[int, Field(ge=1)] | None = None
+    """Leaves out earlier parts."""
+
+
+@writes(mcp=True, rest="POST installments")
+def save_installment_plan(write: Write, data: PlanInput) -> Saved:
+    """Adds a card purchase in instalments that the bank has not sent; its rows replace it if they come.
+    With id, renames, categorises or ends any plan."""
+    category = data.category and Categories().slug_of(data.category, "category")
+    return Saved(id=_change(write, data, category) if data.id else _add(write, data, category), revision=write.revision)
+
+
+def _add(write: Write, data: PlanInput, category: str | None) -> str:
+    if not (data.account_id and data.description and data.total_minor and data.count):
+        missing = next(n for n in ("account_id", "description", "total_minor", "count") if not getattr(data, n))
+        raise Refusal.of_field(missing, "Uma compra nova precisa de cartão, descrição, valor total e parcelas.")
+    card, bought, first = (
+        card_named(data.account_id, roster(), "account_id"),
+        data.date or today(),
+        data.first_part or 1,
+    )
+    for path, is_wrong, message in (
+        ("account_id", card.closed, f"“{card.label}” está encerrado. Reabra o cartão em Contas."),
+        ("state", data.state not in (None, "active"), "Anote a compra primeiro, e depois diga como ela terminou."),
+        ("total_minor", data.total_minor < data.count, "Cada parcela precisa de pelo menos um centavo."),
+        ("first_part", first > data.count, f"A compra só tem {data.count} parcelas."),
+        ("date", add_months(bought, data.count) > LAST_DAY, "Confira o ano da compra."),
+    ):
+        if is_wrong:
+            raise Refusal.of_field(path, message)
+    rows = [
+        SourceRow(
+            id=f"{TYPED}{uuid4().hex[:20]}",
+            account_id=card.source.id,
+            date=add_months(bought, number - 1),
+            amount_minor=-share,
+            currency=card.currency,
+            direction=DEBIT,
+            status=POSTED,
+            description=data.description,
+            category=None,
+            identification={
+                "card": Card(installment_number=number, total_installments=data.count, purchase_date=str(bought))
+            },
+        )
+        for number, share in enumerate(spread(data.total_minor, data.count), 1)
+        if number >= first
+    ]
+    write.create_all([manual_record(row, timezone.now()) for row in rows])
+    keys = [(Edit.key(row.id, Part.WHOLE, "category"), row.id) for row in rows] if category else []
+    write.create_all([Edit(id=key, row_id=row_id, field="category", value=category) for key, row_id in keys])
+    return rows[0].id
+
+
+def _change(write: Write, data: PlanInput, category: str | None) -> str:
+    if fixed := next((name for name in _TERMS if getattr(data, name) is not None), None):
+        message = "Cartão, valor, parcelas e data não mudam. Se a compra foi anotada à mão, exclua e anote de novo."
+        raise Refusal.of_field(fixed, message)
+    plan = plan_named(data.id or "")
+    said = {name: value for name, value in (("description", data.description), ("category", category)) if value}
+    assignments = []
+    for entry in _entries(plan):
+        ending = _ending(entry, plan, data.state) if data.state else {}
+        assignments.append((entry, Part.WHOLE, said | ending))
+    assign(write, assignments)
+    return plan.id
+
+
+def _ending(entry: EntryRow, plan: Plan, state: Word) -> dict[str, Any]:
+    """The bank's rows stay as they are. Typed parts still to come are charged today, or not at all."""
+    said: dict[str, Any] = {PLAN_EDIT: state if entry.id == plan.parts[0].id else None}
+    if not entry.row_id.startswith(TYPED) or state == plan.word:
+        return said
+    was_ended = plan.word in ("paid_early", "refunded") and (entry.kind == Kind.DELETED or entry.day < entry.source_day)
+    if was_ended:
+        said |= {"date": None, "deleted": None}
+    if entry.source_day > today() and state == "paid_early":
+        said["date"] = today().isoformat()
+    if entry.source_day > today() and state == "refunded":
+        said["deleted"] = True
+    return said
+
+
+def _entries(plan: Plan) -> list[EntryRow]:
+    """With the parts that were deleted."""
+    return entries_where(Q(plan_id__gt="", plan_id__in={part.plan_id for part in plan.parts}, part__in=Part.LEADING))
+
+
+@deletable
+@writes(rest="DELETE installments/{id}")
+def delete_installment_plan(write: Write, data: Target) -> Done:
+    """Deletes the parts of a plan that a person typed."""
+    ids = [entry.row_id for entry in _entries(plan_named(data.id))]
+    if not (typed := list(Transaction.objects.filter(id__in=ids, origin=Origin.MANUAL))):
+        raise Refusal("PROTECTED", "Esta compra veio do banco. Você pode marcá-la como quitada ou estornada.")
+    write.delete_all(list(Edit.objects.filter(row_id__in=[row.id for row in typed])))
+    write.delete_all(typed)
+    return Done()

@@ -1,0 +1,173 @@
+"""Today is 15 June."""
+
+from datetime import date
+
+import pytest
+
+from household.operations.callers import OPERATOR
+from household.operations.refusals import Refusal
+from planning.cards.installments import get_installments
+from planning.cards.plan_edits import delete_installment_plan, save_installment_plan
+from tests.planning.cards.reading import commitments, manual_card, plans, totals
+from tests.planning.reading import assert_equal_to_a_rebuild, edit, month
+
+
+def parts(plan):
+    return [(f"{part.date:%d/%m}", part.state) for part in plans(id=plan.id)[0].parts]
+
+
+def test_one_part_a_bill_with_the_day_clamped(pluggy, item):
+    card = item.card(creditData={"balanceCloseDate": "2026-05-30", "balanceDueDate": "2026-06-07"})
+    card.part("31/01", "10.00", "CURSO", 1, 4, "31/01")
+    card.part("31/01", "10.00", "CURSO", 2, 4, "31/01")
+    card.row("01/02", "1.00", "SEM METADADOS", creditCardMetadata=None)
+    pluggy.sync()
+    (plan,) = plans()
+    found = plans(id=plan.id)[0].parts
+    assert [f"{part.date:%d/%m}" for part in found] == ["31/01", "28/02", "31/03", "30/04"]
+    assert [part.due_date.month for part in found] == [3, 4, 5, 6]
+
+
+def test_parts_stamped_with_the_purchase_date_are_spread_but_posted_ones_stay(pluggy, card):
+    for number in (1, 2, 3):
+        card.part("20/05", "10.00", "BICICLETA", number, 3, "20/05")
+    card.part("20/05", "7.00", "OTICA", 2, 3, "20/05", card.bill("10/06", "7.00", closing="03/06"))
+    pluggy.sync()
+    assert commitments(3) == [1700, 1000, 0]
+    assert totals() == {"10/06": 700, "10/07": 1700, "10/08": 1000}
+
+
+def test_monthly_statements_numbered_in_the_text_make_one_plan(pluggy, card):
+    for number, amount in enumerate(["121.50", "121.42", "121.42"], 1):
+        card.row(f"11/{number + 3:02d}", amount, f"Casa das Tintas - Parcela {number}/6")
+    pluggy.sync()
+    (plan,) = plans()
+    assert (plan.description, plan.total_minor, plan.parts_left, plan.left_minor) == (
+        "Casa das Tintas",
+        72860,
+        3,
+        36426,
+    )
+    assert commitments() == [0, 12142, 12142, 12142, 0, 0]
+
+
+def test_like_purchases_of_different_months_stay_apart(pluggy, card):
+    card.row("11/05", "10.51", "Mercado Online 4/4")
+    card.row("11/05", "10.62", "Mercado Online 1/4")
+    card.row("11/05", "20.00", "Livraria 2/3")
+    card.row("11/05", "20.00", "Livraria 1/3")
+    pluggy.sync()
+    assert len(plans()) == 4
+    assert commitments(4) == [0, 3062, 1062, 0]
+
+
+def test_a_gap_is_shown_and_commits_nothing(pluggy, card):
+    card.part("05/03", "10.00", "SOFA", 2, 6, "05/02")
+    card.part("05/05", "10.00", "SOFA", 4, 6, "05/02")
+    pluggy.sync()
+    (plan,) = plans()
+    assert [state for _, state in parts(plan)] == ["not_sent", "charged"] * 2 + ["projected"] * 2
+    assert (plan.total_minor, commitments(3)) == (6000, [0, 1000, 0])
+
+
+def test_a_financed_bills_parts_are_commitments_in_full(pluggy, card):
+    card.row("10/06", "-300.00", "Crédito de parcelamento")
+    for number in (1, 2):
+        card.part(f"10/{number + 5:02d}", "110.00", "Parcelamento de fatura", number, 3, "10/06")
+    pluggy.sync()
+    assert commitments(4) == [0, 11000, 11000, 0]
+
+
+class TestEnding:
+    @pytest.fixture
+    def sofa(self, card):
+        card.row("01/03", "5.00", "PADARIA")
+        return [card.row(f"05/{number + 3:02d}", "100.00", f"Loja do Sofá {number}/6") for number in (1, 2)]
+
+    @pytest.mark.parametrize(
+        ("rows", "status"),
+        [
+            ([("-600.00", "Estorno de compra - Loja do Sofá")], "refunded"),
+            ([("-200.00", "Estorno Loja do Sofá")], "refunded"),
+            ([("-50.00", "Estorno Loja do Sofá")], "active"),
+            ([("-600.00", "Estorno Outra Coisa")], "active"),
+            ([("385.00", "Antecipação de parcelas Loja do Sofá")], "paid_early"),
+            ([("100.00", f"Antecipada - Loja do Sofá {number}/6") for number in range(3, 7)], "paid_early"),
+        ],
+    )
+    def test_as_the_rows_show(self, pluggy, card, sofa, rows, status):
+        for amount, text in rows:
+            card.row("20/05", amount, text)
+        pluggy.sync()
+        assert [plan.status for plan in plans()] == [status]
+        assert any(commitments()) == (status == "active")
+
+    def test_not_while_the_bank_goes_on_charging(self, pluggy, card, sofa):
+        card.row("20/05", "-600.00", "Estorno Loja do Sofá")
+        card.row("05/06", "100.00", "Loja do Sofá 3/6")
+        pluggy.sync()
+        assert commitments(5) == [0, 10000, 10000, 10000, 0]
+
+    def test_by_a_persons_word_which_outlives_an_import(self, pluggy, card, sofa):
+        pluggy.sync()
+        save_installment_plan(OPERATOR, {"id": sofa[1]["id"], "state": "paid_early"})
+        card.row("14/06", "5.00", "PADARIA")
+        pluggy.sync()
+        assert (plans()[0].status, any(commitments())) == ("paid_early", False)
+        save_installment_plan(OPERATOR, {"id": sofa[0]["id"], "state": "active"})
+        assert commitments(2) == [0, 10000]
+        with pytest.raises(Refusal, match="PROTECTED"):
+            delete_installment_plan(OPERATOR, {"id": sofa[0]["id"]})
+
+
+def test_a_plan_is_found_by_its_note_and_the_list_is_paged(pluggy, card):
+    rows = [card.part("05/06", "10.00", f"LOJA {name}", 1, count) for name, count in (("AZUL", 9), ("VERDE", 3))]
+    card.part("05/01", "10.00", "ANTIGA", 2, 2)
+    pluggy.sync()
+    edit(rows[0], note="Sofá da sala")
+    (found,) = get_installments(OPERATOR, {"text": "SOFA"}).plans
+    assert (found.description, found.last_due_date) == ("LOJA AZUL", date(2027, 3, 10))
+    first = get_installments(OPERATOR, {"limit": 1})
+    second = get_installments(OPERATOR, {"limit": 1, "cursor": first.next_cursor})
+    assert [page.plans[0].description for page in (first, second)] == ["LOJA VERDE", "LOJA AZUL"]
+    assert (second.next_cursor, first.totals[0].left_minor) == (None, 10000)
+
+
+class TestTypedPlans:
+    def add(self, account_id, **more):
+        purchase = {"description": "Geladeira", "total_minor": 40002, "count": 4, "date": "2026-05-10"}
+        return save_installment_plan(OPERATOR, {"account_id": account_id, **purchase, **more}).id
+
+    def test_each_part_is_spending_in_its_month(self, pluggy):
+        key = self.add(manual_card())
+        assert (month(5)[0], month(6)[0], commitments(4)) == ("100.01", "100.01", [0, 10000, 10000, 0])
+        assert totals() == {"07/06": 10001, "07/07": 10001, "07/08": 10000, "07/09": 10000}
+        delete_installment_plan(OPERATOR, {"id": key})
+        assert (plans(), month(5)[0]) == ([], "0.00")
+
+    def test_one_that_was_already_running(self, pluggy):
+        self.add(manual_card(), first_part=2)
+        assert (month(5)[0], month(6)[0], plans()[0].parts_left) == ("0.00", "100.01", 2)
+
+    def test_ending_it_and_taking_that_back(self, pluggy):
+        key = self.add(manual_card())
+        for state, june, ahead in (("paid_early", "300.01", 0), ("refunded", "100.01", 0), ("active", "100.01", 20000)):
+            save_installment_plan(OPERATOR, {"id": key, "state": state})
+            assert (plans()[0].status, month(6)[0], sum(commitments())) == (state, june, ahead)
+
+    @pytest.mark.parametrize(("day", "amount"), [("10", "100.01"), ("12", "100.02")])
+    def test_the_banks_rows_replace_it_one_by_one(self, pluggy, card, day, amount):
+        pluggy.sync()
+        self.add(card.id)
+        for number in (1, 2):
+            card.row(f"{day}/{number + 4:02d}", amount, f"MAGAZ*SP {number}/4")
+            pluggy.sync()
+            assert (month(5)[0], len(plans()), commitments(4)) == (amount, 1, [0, 10000, 10000, 0])
+        assert month(6)[0] == amount
+        assert_equal_to_a_rebuild()
+
+    @pytest.mark.parametrize("wrong", [{"total_minor": 3}, {"first_part": 5}, {"count": None}, {"date": "2999-12-01"}])
+    def test_impossible_terms_are_refused(self, pluggy, wrong):
+        with pytest.raises(Refusal) as refused:
+            self.add(manual_card(), **wrong)
+        assert refused.value.issues[0]["path"] in wrong
