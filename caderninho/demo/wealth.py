@@ -18,6 +18,20 @@ INSURANCE_AND_FEE = 143_40
 Moves = list[tuple[date, int]]  # into an investment, or out of it
 
 
+class Position(Payload):
+    """An investment as Pluggy lists it today, which also knows what it was worth before."""
+
+    def __init__(self, moves: Moves, growth: Decimal, taxed: bool) -> None:
+        self.moves, self.growth, self.taxed = moves, growth, taxed
+
+    def on(self, when: date) -> tuple[int, int, int]:
+        """Invested, gross and tax."""
+        moves = [(month_number(when) - month_number(day), minor) for day, minor in self.moves if day <= when]
+        invested = sum(minor for _, minor in moves)
+        gross = round(sum(minor * (1 + self.growth) ** months for months, minor in moves))
+        return invested, gross, (gross - invested) * 15 // 100 * self.taxed
+
+
 def pay_mortgage(couple: Couple) -> None:
     """SAC: equal parts of the principal, plus interest on what is left."""
     signed, outstanding, releases = couple.this_month - MONTHS_SINCE_SIGNING, FINANCED, []
@@ -132,10 +146,9 @@ def _level(account: Checking, cushion: int, save: str, redeem: str, pocket: bool
 
 def _position(bank: Bank, name: str, kind: str, moves: Moves, growth: Decimal) -> Payload:
     main_type, subtype = kind.split("/")
-    invested = sum(minor for _, minor in moves)
-    gross = round(sum(minor * (1 + growth) ** (month_number(bank.today) - month_number(day)) for day, minor in moves))
-    tax = 0 if subtype == "LCA" or main_type in {"EQUITY", "ETF"} else (gross - invested) * 15 // 100
-    return {
+    position = Position(moves, growth, taxed=subtype != "LCA" and main_type not in {"EQUITY", "ETF"})
+    invested, gross, tax = position.on(bank.today)
+    position |= {
         "id": identifier(bank.id, name),
         "itemId": bank.id,
         "name": name,
@@ -153,3 +166,4 @@ def _position(bank: Bank, name: str, kind: str, moves: Moves, growth: Decimal) -
         "taxes": reais(tax),
         "owner": bank.holder.name,
     }
+    return position

@@ -52,11 +52,12 @@ class Debt:
         self.person_id = own.person_id or self.sources[0].connection.ownership.person_id
         self.institution = str(source.connection) if source else ""
         self.statement, self._since_statement = self._latest_statement()
-        self.completed = loan_terms.complete(self._known(), self.statement)
+        self.known = self._known()
+        self.completed = loan_terms.complete(self.known, self.statement)
         self.terms, self._restated = self.completed.terms, self.completed.restatement
         self.prepayments = [change for change in self.changes if change.reduces]
-        self.rows = self.scheduled()
         self._stated_paid = self._restated.after if self._restated else 0
+        self.rows = self.scheduled()
         self.paid_through = max(own.paid_installments or 0, self._stated_paid)
         first_due = self.terms.first_due if self.terms else own.first_due
         self.signed_on = (source and source.contract_date) or (first_due and add_months(first_due, -1))
@@ -75,18 +76,19 @@ class Debt:
         """The lender's statement already shows the prepayments that came before it."""
         if not self.terms:
             return []
-        floor = self._restated.after if self._restated else 0
         before: list[Prepayment | Restatement] = []
         since = []
         for change in self.prepayments:
-            after, reduces = due_by(self.terms.first_due, change.day), cast(Reduces, change.reduces)
+            reduces = cast(Reduces, change.reduces)
             if change in self._since_statement:
-                since.append(Prepayment(max(after, floor), change.amount_minor, reduces))
+                since.append(self.prepayment_on(change.day, change.amount_minor, reduces))
             else:
-                before.append(Prepayment(min(after, floor), change.amount_minor, reduces))
+                after = min(due_by(self.terms.first_due, change.day), self._stated_paid)
+                before.append(Prepayment(after, change.amount_minor, reduces))
         return schedule(self.terms, [*before, *filter(None, [self._restated]), *since, *more])
 
     def prepayment_on(self, day: date, amount: int, reduces: Reduces) -> Prepayment:
+        """It bears on the instalments that were not due yet."""
         after = due_by(self.terms.first_due, day) if self.terms else 0
         return Prepayment(max(after, self._stated_paid), amount, reduces)
 

@@ -66,15 +66,15 @@ def balances_on(day: date, view: View | None = None) -> list[Balance]:
     """Everything, once, at the end of that day; what was worth nothing then is there with 0."""
     return [
         Balance(one.id, one.kind, one.name, one.institution, one.person_id, one.currency, one.counts, *one.on(day))
-        for one in History(view or View(Scope()), day).holdings()
+        for one in History(view or View(Scope()), day, day).holdings()
     ]
 
 
 class History:
-    """Answers for its first day, for the end of each later month, and for today."""
+    """Answers for the end of each month between those days, for the last of them, and for today."""
 
-    def __init__(self, view: View, first_day: date) -> None:
-        self._view, self._first_day, self._today = view, first_day, today()
+    def __init__(self, view: View, first_day: date, last_day: date) -> None:
+        self._view, self._first_day, self._last_day, self._today = view, first_day, last_day, today()
 
     def holdings(self) -> list[Holding]:
         everything = [*self._accounts(), *self.investments(positions(self._view)), *self._loans()]
@@ -174,9 +174,9 @@ class History:
 
     @cached_property
     def _snapshots(self) -> dict[str, list[tuple[date, int]]]:
-        first_month = Q(day__range=(self._first_day.replace(day=1), self._first_day), closes_month=False)
+        last_month = Q(day__range=(self._last_day.replace(day=1), self._last_day), closes_month=False)
         found = defaultdict(list)
-        for wanted in (Q(closes_month=True), first_month):
+        for wanted in (Q(closes_month=True), *[last_month] * (self._last_day < self._today)):
             for subject, day, minor in fetch(Snapshot.objects.filter(wanted), "subject", "day", "value_minor"):
                 found[subject].append((day, from_column(minor) or 0))
         return found

@@ -1,0 +1,194 @@
+"""Investments and belongings: what they are worth, where they are, and when they mature."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from datetime import date
+from typing import Any
+
+from finance.days import today
+from finance.money import DECIMALS, Currency, Minor
+from household.operations.callers import Caller
+from household.operations.cursors import Paged, Pager
+from household.operations.registry import reads
+from household.operations.schemas import Id, Output
+from planning.categories.names import id_named
+from planning.entries.filters import Freshness, Scope, View
+from planning.matching.words import fold
+from planning.wealth.history import History
+from planning.wealth.models import AssetClass
+from planning.wealth.monthly import Months, MonthWorth, by_month, currencies_in_order, month_ends
+from planning.wealth.positions import LeftOut, Position, positions
+
+MATURITIES = 10
+
+
+class InvestmentQuery(Paged):
+    id: Id | None = None
+    type: Id | None = None
+    institution: Id | None = None
+    person_id: Id | None = None
+    currency: Currency | None = None
+    months: Months = 0
+    assets: bool = False
+    """Property, vehicles and FGTS instead."""
+    include_left_out: bool = False
+
+
+class Share(Output):
+    key: str
+    name: str
+    net_minor: Minor
+    percent: str
+
+
+class InvestmentTotal(Output):
+    currency: str
+    gross_minor: Minor
+    net_minor: Minor
+    # Each of the positions that state it.
+    invested_minor: Minor | None = None
+    profit_minor: Minor | None = None
+    withdrawable_minor: Minor | None = None
+    count: int
+    unknown_count: int
+    by_class: list[Share]
+    by_institution: list[Share]
+
+
+class Maturity(Output):
+    id: str
+    name: str
+    due_date: date
+    currency: str
+    net_minor: Minor | None = None
+
+
+class DatedValue(Output):
+    day: date
+    value_minor: Minor
+
+
+class PositionRow(Output):
+    id: str
+    name: str
+    type: AssetClass
+    institution: str
+    person_id: str
+    currency: str
+    gross_minor: Minor | None = None
+    net_minor: Minor | None = None
+    invested_minor: Minor | None = None
+    profit_minor: Minor | None = None
+    withdrawable_minor: Minor | None = None
+    as_of: date | None = None
+    acquired_on: date | None = None
+    due_date: date | None = None
+    left_out: LeftOut | None = None
+    same_as: str | None = None
+    manual: bool | None = None
+    # Only when it is asked for by id.
+    details: dict[str, Any] | None = None  # as the bank gave them: rates, taxes, issuer, quantity
+    dated_values: list[DatedValue] | None = None
+
+
+class Investments(Freshness):
+    totals: list[InvestmentTotal]
+    maturities: list[Maturity]
+    positions: list[PositionRow]
+    history: list[MonthWorth] | None = None
+    next_cursor: str | None
+
+
+@reads(mcp=True, rest="GET investments, GET investments/{id}")
+def get_investments(caller: Caller, query: InvestmentQuery) -> Investments:
+    """Positions, totals, profit, allocation, maturities and months of history. An id or name adds rates and taxes."""
+    view = View(Scope(person_id=query.person_id))
+    everything = positions(view)
+    chosen = _chosen(everything, query)
+    counted = [one for one in chosen if one.counts and one.currency in DECIMALS]
+    listed = chosen if query.id or query.include_left_out else [one for one in chosen if one.counts]
+    pager = Pager.of(query, [one.id for one in listed])
+    start = int((pager.position() or ["0"])[0])
+    page, cursor = pager.cut(list(enumerate(listed, start=1))[start:], lambda numbered: numbered[:1])
+    history = None
+    if query.months:
+        days, ids = month_ends(query.months), {one.id for one in chosen}
+        holdings = History(view, days[0], days[-1]).investments(everything)
+        history = by_month([one for one in holdings if one.id in ids and (one.counts or query.id)], days)
+    maturing = sorted((one for one in counted if (one.due_date or date.min) >= today()), key=lambda p: str(p.due_date))
+    return Investments(
+        totals=[_total(currency, counted) for currency in currencies_in_order({one.currency for one in counted})],
+        maturities=[Maturity.model_validate(one) for one in maturing[:MATURITIES]],
+        positions=[_row(one, in_full=bool(query.id)) for _, one in page],
+        history=history,
+        next_cursor=cursor,
+        **dict(view.freshness()),
+    )
+
+
+def position_named(given: str, everything: Sequence[Position]) -> Position:
+    by_id = {one.id: one for one in everything}
+    named = ((one.id, one.name) for one in everything if not one.same_as)
+    return by_id.get(given) or by_id[id_named(given, named, "id", "o investimento ou bem")]
+
+
+def _chosen(everything: list[Position], query: InvestmentQuery) -> list[Position]:
+    if query.id:
+        return [position_named(query.id, everything)]
+    kind = query.type and id_named(query.type, ((k.value, str(k.label)) for k in AssetClass), "type", "a classe")
+    places = {fold(one.institution): one.institution for one in everything}
+    place = query.institution and id_named(query.institution, places.items(), "institution", "a instituição")
+    return [
+        one
+        for one in everything
+        if (one.type == kind if kind else one.is_belonging == query.assets)
+        and place in (None, fold(one.institution))
+        and query.person_id in (None, one.person_id)
+        and query.currency in (None, one.currency)
+    ]
+
+
+def _row(position: Position, in_full: bool) -> PositionRow:
+    row, source = PositionRow.model_validate(position), position.source
+    row.manual = source is None or None
+    if in_full and source:
+        row.details = source.details | {"type": source.type, "subtype": source.subtype, "status": source.status}
+    elif in_full:
+        row.dated_values = [DatedValue(day=day, value_minor=minor) for day, minor in position.values.items()]
+    return row
+
+
+def _total(currency: str, counted: list[Position]) -> InvestmentTotal:
+    theirs = [one for one in counted if one.currency == currency]
+
+    def stated(name: str) -> int | None:
+        amounts: list[int] = [minor for one in theirs if (minor := getattr(one, name)) is not None]
+        return sum(amounts) if amounts else None
+
+    return InvestmentTotal(
+        currency=currency,
+        gross_minor=stated("gross_minor") or 0,
+        net_minor=stated("net_minor") or 0,
+        invested_minor=stated("invested_minor"),
+        profit_minor=stated("profit_minor"),
+        withdrawable_minor=stated("withdrawable_minor"),
+        count=len(theirs),
+        unknown_count=sum(one.net_minor is None for one in theirs),
+        by_class=_shares(theirs, lambda one: (one.type.value, str(one.type.label))),
+        by_institution=_shares(theirs, lambda one: (fold(one.institution), one.institution or "Sem instituição")),
+    )
+
+
+def _shares(theirs: list[Position], group_of: Callable[[Position], tuple[str, str]]) -> list[Share]:
+    sums: Counter[str] = Counter()
+    names: dict[str, str] = {}
+    for position in theirs:
+        key, name = group_of(position)
+        sums[key] += position.net_minor or 0
+        names.setdefault(key, name)
+    whole = sum(max(minor, 0) for minor in sums.values()) or 1
+    tenths = {key: (2000 * max(minor, 0) + whole) // (2 * whole) for key, minor in sums.items()}
+    return [
+        Share(key=key, name=names[key], net_minor=minor, percent=f"{tenths[key] // 10}.{tenths[key] % 10}")
+        for key, minor in sums.most_common()
+    ]

@@ -1,0 +1,67 @@
+"""Holdings added up at the end of each month. What is unknown is counted, never taken for zero."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import date
+from typing import Annotated
+
+from pydantic import Field
+
+from finance.days import day_in_month, month_label, month_number, today
+from finance.money import HOME_CURRENCY, Minor
+from household.operations.schemas import Output
+from planning.wealth.history import Holding
+
+Months = Annotated[int, Field(ge=0, le=120)]
+
+
+class MonthWorth(Output):
+    month: str
+    currency: str
+    net_minor: Minor | None = None  # only if nothing is unknown
+    known_minor: Minor | None = None  # otherwise, the sum of the rest
+    unknown_count: int | None = None
+    change_minor: Minor | None = None  # since the month before, of what is known in both
+    debts_minor: Minor | None = None  # the cards and loans in that sum
+    reconstructed: bool | None = None  # in part, from rows or a schedule
+
+
+def month_ends(months: int, last: date | None = None) -> list[date]:
+    """Of so many months, the last one ending on that day or today, and of the month before them."""
+    last = last or today()
+    return [day_in_month(month_number(last) - back, 31) for back in range(months, 0, -1)] + [last]
+
+
+def currencies_in_order(currencies: set[str]) -> list[str]:
+    return sorted(currencies, key=lambda currency: (currency != HOME_CURRENCY, currency))
+
+
+def by_month(holdings: Sequence[Holding], days: Sequence[date]) -> list[MonthWorth]:
+    """For each of those days but the first. What has no value even today is left out throughout."""
+    valued = [holding for holding in holdings if holding.on(today()).minor is not None]
+    months = []
+    for currency in currencies_in_order({holding.currency for holding in valued}):
+        theirs = [holding for holding in valued if holding.currency == currency]
+        before = [holding.on(days[0]) for holding in theirs]
+        for day in days[1:]:
+            now = [holding.on(day) for holding in theirs]
+            bases, total = Counter(worth.basis for worth in now), sum(worth.minor or 0 for worth in now)
+            pairs = zip(before, now, strict=True)
+            changes = [new.minor - old.minor for old, new in pairs if old.minor is not None and new.minor is not None]
+            debts = (w.minor or 0 for holding, w in zip(theirs, now, strict=True) if holding.kind in ("card", "loan"))
+            if unknown := bases["unknown"]:
+                sums = {"known_minor": total if unknown < len(now) else None, "unknown_count": unknown}
+            else:
+                sums = {"net_minor": total}
+            months.append(
+                MonthWorth(
+                    month=month_label(month_number(day)),
+                    currency=currency,
+                    change_minor=sum(changes) if changes else None,
+                    debts_minor=sum(debts) or None,
+                    reconstructed=bool(bases["reconstructed"]) or None,
+                    **sums,
+                )
+            )
+            before = now
+    return months

@@ -1,0 +1,114 @@
+"""Everything owned less everything owed, by currency, person and month."""
+
+from collections import Counter, defaultdict
+from datetime import date
+
+from finance.days import today
+from finance.money import Currency, Minor
+from finance.selection import Day
+from household.models import Person
+from household.operations.callers import Caller
+from household.operations.refusals import Refusal
+from household.operations.registry import reads
+from household.operations.schemas import Id, Input, Output
+from planning.entries.filters import Freshness, Scope, View
+from planning.wealth.history import Basis, History, Kind
+from planning.wealth.monthly import Months, MonthWorth, by_month, currencies_in_order, month_ends
+
+
+class NetWorthQuery(Input):
+    on: Day | None = None
+    months: Months = 12
+    person_id: Id | None = None
+    currency: Currency | None = None
+    itemize: bool = False
+
+
+class PersonWorth(Output):
+    person_id: str
+    name: str
+    net_minor: Minor
+
+
+class Worth(Output):
+    currency: str
+    net_minor: Minor
+    owned_minor: Minor
+    owed_minor: Minor
+    accounts_minor: Minor = 0
+    pockets_minor: Minor = 0
+    investments_minor: Minor = 0
+    assets_minor: Minor = 0
+    cards_minor: Minor = 0
+    loans_minor: Minor = 0
+    unknown_count: int
+    people: list[PersonWorth]
+
+
+class Item(Output):
+    id: str
+    kind: Kind
+    name: str
+    institution: str | None = None
+    person_id: str
+    currency: str
+    value_minor: Minor | None = None
+    basis: Basis
+    as_of: date | None = None
+
+
+class NetWorth(Freshness):
+    on: date
+    totals: list[Worth]
+    history: list[MonthWorth]
+    items: list[Item] | None = None
+
+
+@reads(mcp=True, rest="GET net-worth")
+def get_net_worth(caller: Caller, query: NetWorthQuery) -> NetWorth:
+    """Accounts, pockets, investments and assets less cards and loans, today or on a past day, by person and month.
+    A month with unknowns has no net_minor: compare by change_minor."""
+    if (day := query.on or today()) > today():
+        raise Refusal.of_field("on", "O patrimônio só é conhecido até hoje. Informe uma data passada.")
+    view, days = View(Scope(person_id=query.person_id)), month_ends(query.months, day)
+    people = dict(Person.objects.values_list("id", "name"))
+    holdings = [
+        one
+        for one in History(view, days[0], day).holdings()
+        if one.counts and query.person_id in (None, one.person_id) and query.currency in (None, one.currency)
+    ]
+    items: dict[str, list[Item]] = defaultdict(list)
+    for one in holdings:
+        minor, basis, as_of = one.on(day)
+        about = {"name": one.name, "institution": one.institution or None, "person_id": one.person_id}
+        item = Item(
+            id=one.id, kind=one.kind, currency=one.currency, value_minor=minor, basis=basis, as_of=as_of, **about
+        )
+        items[one.currency].append(item)
+    currencies = currencies_in_order(set(items))
+    listed = [item for currency in currencies for item in items[currency] if item.value_minor != 0]
+    return NetWorth(
+        on=day,
+        totals=[_total(currency, items[currency], people) for currency in currencies],
+        history=by_month(holdings, days),
+        items=listed if query.itemize else None,
+        **dict(view.freshness()),
+    )
+
+
+def _total(currency: str, items: list[Item], names: dict[str, str]) -> Worth:
+    kinds: Counter[str] = Counter()
+    people: Counter[str] = Counter()
+    for item in items:
+        kinds[f"{item.kind}s_minor"] += item.value_minor or 0
+        people[item.person_id] += item.value_minor or 0
+    net, owed = kinds.total(), kinds["cards_minor"] + kinds["loans_minor"]
+    return Worth(
+        currency=currency,
+        net_minor=net,
+        owned_minor=net - owed,
+        owed_minor=owed,
+        unknown_count=sum(item.value_minor is None for item in items),
+        people=[PersonWorth(person_id=key, name=names[key], net_minor=minor) for key, minor in people.most_common()],
+        **kinds,
+    )
