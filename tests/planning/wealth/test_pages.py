@@ -9,7 +9,7 @@ def page(session, name, *args, **query):
     return reply.text.replace("\xa0", " ")
 
 
-def post(session, name, *args, **fields):
+def post(session, name, /, *args, **fields):
     return session.post(reverse(name, args=args), fields)
 
 
