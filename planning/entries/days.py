@@ -43,7 +43,7 @@ def days_in(view: View, entries: QuerySet[Entry], after: tuple[date, str] | None
     found = entries_in(rest.order_by("-day", "-id")[: limit + 1])
     if not (page := found[:limit]):
         return [], False
-    counted = Q() if getattr(view.query, "kind", None) else view.counting_as("spending") | view.counting_as("income")
+    counted = Q() if getattr(view.query, "kind", None) else view.counting_as("either")
     subtotals: dict[date, Counter[str]] = defaultdict(Counter)
     whole_days = entries.filter(counted, day__in={entry.day for entry in page})
     for day, currency, amount in fetch(whole_days, "day", "currency", "amount_minor"):

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from finance.money import Minor
 from household.operations.callers import Caller
+from household.operations.changes import not_found
 from household.operations.registry import reads
 from household.operations.schemas import Output, Target
 from planning.entries.decisions import Edit
@@ -12,6 +13,7 @@ from planning.entries.ids import entries_of_events, require_entries, rows_of_eve
 from planning.entries.kinds import Reason
 from planning.entries.listing import ListedEntry
 from planning.entries.matches import Match, matches_of
+from planning.entries.models import Entry
 from planning.entries.rows import EntryRow, Part
 from planning.entries.sources import load_household, load_rows
 from planning.matching.rows import Row
@@ -29,6 +31,8 @@ class Details(NamedTuple):
 
     @classmethod
     def of(cls, entry_id: str) -> "Details":
+        if "\0" in entry_id:  # from a hand-edited address; PostgreSQL would refuse the query
+            raise not_found(Entry, entry_id)
         entry = require_entries([entry_id])[entry_id]
         row_ids = rows_of_events([entry])[entry.event_id]
         edits = Edit.objects.filter(row_id__in=row_ids, part__in=(Part.WHOLE, entry.part)).order_by("part")

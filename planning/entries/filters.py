@@ -59,7 +59,7 @@ class Subject(Scope):
 
 
 class EntryFilter(Subject):
-    counts_as: Measure | None = None
+    counts_as: Literal[Measure, "either"] | None = None
     kind: Kind | None = None
     """Duplicates, cancelled and deleted rows are listed only by this."""
     direction: Literal["DEBIT", "CREDIT"] | None = None
@@ -159,7 +159,9 @@ class View:
                 where &= Q(amount_minor__lte=query.max_minor, amount_minor__gte=-query.max_minor)
         return where
 
-    def counting_as(self, measure: Measure) -> Q:
+    def counting_as(self, measure: Literal[Measure, "either"]) -> Q:
+        if measure == "either":
+            return self.counting_as("spending") | self.counting_as("income")
         if measure == "spending":
             return Q(kind__in=SPENDING_KINDS)
         # What a business pays its owner is income only where the business is out of sight.

@@ -47,13 +47,15 @@ class Names:
         return dict(Tag.objects.values_list("id", "name"))
 
     def shown(self, entry: EntryRow) -> ShownRow:
+        # Seen from one space, what a business pays its owner is income.
+        earned = entry.kind == Kind.WITHDRAWAL and not entry.debit and self._view and self._view.query.space_id
         return ShownRow(
             entry,
             reverse("transaction", args=[entry.id]),
             self.categories.look(entry.category),
             self.accounts.get(entry.account_id, ""),
             [self.tags[tag] for tag in entry.tag_ids if tag in self.tags],
-            "" if entry.kind in COUNTED_KINDS else Kind(entry.kind).label,
+            "" if earned or entry.kind in COUNTED_KINDS else Kind(entry.kind).label,
         )
 
 

@@ -95,6 +95,16 @@ def test_each_chip_removes_its_own_filter(pluggy, bank, browser_session):
     assert led.url == f"{LIST}?text=caf&from=2026-05-01&max_minor=100000&account_ids={bank.id}"
 
 
+def test_the_uncategorised_tab_leaves_out_what_is_set_aside(pluggy, bank, browser_session):
+    spent, earned, ignored = (bank.row("05/05", amount, "Xyzzy") for amount in ("-1.00", "2.00", "-3.00"))
+    pluggy.sync()
+    edit(ignored, ignored=True)
+    tabs = browser_session.get(LIST).context["tabs"]
+    page = browser_session.get(tabs["uncategorised_url"])
+    assert (tabs["uncategorised"], set(shown(page))) == (2, {spent["id"], earned["id"]})
+    assert (page.context["chips"], page.context["tabs"]["all_url"]) == ([], LIST)
+
+
 def test_the_drawer_stores_only_what_was_changed_and_can_go_back(pluggy, bank, browser_session):
     row = bank.row("05/05", "-80.00", "Farmácia")
     pluggy.sync()
@@ -149,6 +159,7 @@ def test_editing_a_whole_filter_reaches_the_rows_that_were_counted(pluggy, bank,
     pluggy.sync()
     url = f"{LIST}editar/?text=cafe"
     assert "Alterar 2 lançamentos" in browser_session.post(url, {"open": "1"}).text
+    assert "Selecione os" in browser_session.post(url, {"state": "ignore"}).text
     assert "A lista mudou" in browser_session.post(url, {"expected_count": "3", "state": "ignore"}).text
     browser_session.post(url, {"expected_count": "2", "state": "ignore"})
     assert (month()[0], len(listed(kind="ignored"))) == ("7.00", 2)

@@ -21,6 +21,7 @@ from planning.matching.words import fold
 from planning.spaces.models import Space
 
 FUTURE = "future"
+TAB_FILTERS = (("category", UNCATEGORISED), ("counts_as", "either"))
 _PARAMETERS = [field.alias or name for name, field in EntryFilter.model_fields.items()]
 _WORDS = {
     "spending": "Só gastos",
@@ -85,7 +86,7 @@ class Address:
         chips = [
             Chip(self._label(name, value, names), self.url(**{name: None}))
             for name, value in self.filters.items()
-            if name not in ("text", "account_ids") and (name, value) != ("category", UNCATEGORISED)
+            if name not in ("text", "account_ids") and (name, value) not in TAB_FILTERS
         ]
         accounts = self.filters.get("account_ids", ())
         for key in accounts:

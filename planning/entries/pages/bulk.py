@@ -58,6 +58,8 @@ class BulkForm(OperationForm):
 
     def payload(self) -> dict[str, Any]:
         typed = self.cleaned_data
+        if not typed["ids"] and typed["expected_count"] is None:
+            raise Refusal("INVALID_INPUT", "Selecione os lançamentos que quer alterar.")
         changes = {name: typed[name] for name in ("category", "person_id", "space_id", "kind", "note")}
         changes["add_tags"] = choices.tags_in(typed["add_tags"])
         changes["remove_tags"] = typed["remove_tags"] and [typed["remove_tags"]]

@@ -65,6 +65,8 @@ def transaction_filters(request: HttpRequest) -> HttpResponse:
         typed = form.cleaned_data
         if any(typed[name] and name in form.changed_data for name in ("from", "to")):
             typed["month"] = None  # the days just typed are the period that is meant
+        if typed["kind"] or (address.query.counts_as == "either" and typed["category"] != UNCATEGORISED):
+            typed["counts_as"] = None  # it would hide, unseen, the rows that were just asked for
         filters = {name: value for name, value in (address.filters | typed).items() if value not in (None, "", [])}
         try:
             return finish(request, "", Address.of(filters, address.asks_for_future).url(), leave=True)

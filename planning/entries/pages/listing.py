@@ -15,7 +15,7 @@ from household.operations.transactions import snapshot
 from planning.categories.names import NO_CATEGORY, UNCATEGORISED
 from planning.entries.days import days_in, figures_of
 from planning.entries.filters import EntryFilter, View
-from planning.entries.pages.address import FUTURE, Address
+from planning.entries.pages.address import FUTURE, TAB_FILTERS, Address
 from planning.entries.pages.choices import grouped_categories
 from planning.entries.shown import Names
 from planning.review.queue import waiting
@@ -34,10 +34,12 @@ def transactions(request: HttpRequest) -> HttpResponse:
                 raise
             return render(request, "planning/entries/bad_address.html", {"refusal": refusal}, status=refusal.status)
         names, after = Names(address.view), _position(request.GET.get("cursor", ""))
-        context = _rows(address, names, after, _limit(request.GET.get("limit", "")))
+        limit = _limit(request.GET.get("limit", ""))
         if htmx and after:
-            return render(request, "planning/entries/days.html", context)
-        context |= _summary(address, names)
+            return render(request, "planning/entries/days.html", _rows(address, names, after, limit))
+        context = _summary(address, names)
+        if context["count"]:  # looking for rows that are not there would read every entry
+            context |= _rows(address, names, after, limit)
         if htmx:
             return replace_url(render(request, "planning/entries/results.html", context), address.url())
         return render(request, "planning/entries/transactions.html", context | _controls(address, names))
@@ -46,12 +48,14 @@ def transactions(request: HttpRequest) -> HttpResponse:
 def tabs(address: Address | None = None) -> dict[str, Any]:
     """They keep the other filters."""
     address = address or Address.of({})
-    uncategorised = View(EntryFilter.model_validate(address.filters | {"category": UNCATEGORISED}))
-    on_uncategorised = address.query.category == UNCATEGORISED
+    # What is set aside needs no category.
+    narrowing = {"category": UNCATEGORISED, "counts_as": address.query.counts_as or "either"}
+    uncategorised = View(EntryFilter.model_validate(address.filters | narrowing))
+    undone = {name: None for name in narrowing if (name, address.filters.get(name)) in TAB_FILTERS}
     return {
-        "current": "uncategorised" if on_uncategorised else "all",
-        "all_url": address.url(category=None) if on_uncategorised else address.url(),
-        "uncategorised_url": address.url(category=UNCATEGORISED),
+        "current": "uncategorised" if "category" in undone else "all",
+        "all_url": address.url(**undone),
+        "uncategorised_url": address.url(**narrowing),
         # Counting among the results of a search would read every entry once more.
         "uncategorised": None if uncategorised.on_details else sum(f.count for f in figures_of(uncategorised).values()),
         "to_review": len(waiting()),
