@@ -90,7 +90,7 @@ def get_month_end(caller: Caller, query: MonthQuery) -> MonthEnd:
     )
 
 
-class Closing(Input):
+class MonthClosing(Input):
     month: Month
     reopen: bool = False
 
@@ -101,7 +101,7 @@ class Closed(Output):
 
 
 @writes(mcp=True, rest="PUT month-end/{month}")
-def close_month(write: Write, data: Closing) -> Closed:
+def close_month(write: Write, data: MonthClosing) -> Closed:
     """Stores a month's totals, to report later changes; locks nothing. Closing again accepts the changes."""
     known = ClosedMonth.objects.filter(pk=data.month).first()
     if data.reopen:

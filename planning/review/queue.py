@@ -105,7 +105,7 @@ class ReviewQuery(Paged):
     month: Month | None = None
 
 
-class Asked(Output):
+class OpenQuestion(Output):
     id: str
     question: str
     evidence: str
@@ -117,7 +117,7 @@ class Asked(Output):
     total_minor: Minor | None = None
 
     @classmethod
-    def of(cls, question: Question) -> "Asked":
+    def of(cls, question: Question) -> "OpenQuestion":
         wording, several = question.wording, len(question.entries) > 1
         return cls(
             id=question.entry.id,
@@ -141,7 +141,7 @@ class StandingAnswer(Output):
 
 class Review(Output):
     count: int
-    questions: list[Asked]
+    questions: list[OpenQuestion]
     answered: list[StandingAnswer]
     next_cursor: str | None
 
@@ -156,5 +156,5 @@ def get_review(caller: Caller, query: ReviewQuery) -> Review:
         StandingAnswer(id=answer.destination, counterpart=counterpart, answer=reply, category=answer.category or None)
         for answer, reply, _, counterpart in answered()
     ]
-    asked = list(map(Asked.of, questions(page)))
+    asked = list(map(OpenQuestion.of, questions(page)))
     return Review(count=len(groups), questions=asked, answered=standing, next_cursor=next_cursor)

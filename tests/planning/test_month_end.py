@@ -13,7 +13,7 @@ def close(month="2026-05", **more):
 def test_the_checklist_is_of_last_month(pluggy, item, bank):
     bank.row("05/05", "-30.00", "Xyzzy")
     bank.row("06/05", "50.00", "Plugh")
-    bank.row("07/05", "-236.70", "Pagamento de fatura - Loja")
+    bank.row("07/05", "-236.70", "Pagamento de fatura - Xyzzy")
     bank.row("05/06", "-31.00", "Pagamento de fatura - Outra")
     pluggy.sync()
     item.fields["executionStatus"] = "PARTIAL_SUCCESS"
