@@ -71,6 +71,7 @@ class Entry(models.Model):
             models.Index(fields=["source_day"], condition=models.Q(payee_words__isnull=False), name="entry_purchases"),
             models.Index(fields=["other_id"], condition=models.Q(other_id__gt=""), name="entry_by_other"),
             models.Index(fields=["review"], condition=models.Q(review__gt=""), name="entry_to_review"),
+            models.Index(fields=["account_id", "day"], condition=models.Q(kind="investment"), name="entry_investments"),
             models.Index(fields=["plan_id"], condition=models.Q(plan_id__gt=""), name="entry_by_plan"),
             models.Index(fields=["account_id", "bill_id", "source_day"], name="entry_by_bill"),
             models.Index(
