@@ -23,6 +23,7 @@ _BY_SIGN = {
     Sign.TAX: standard.FEES,
     Sign.LOAN: standard.LOANS,
 }
+_UTILITIES = ("casa", "energia", "gas", "internet")
 _TRANSFER = re.compile(r"\b(?:pix|ted|doc|tev|transf)")
 _COMPANY = re.compile(r"\b(?:ltda|eireli|epp|s[./ ]?a|cia)\b")
 _CNAE_DIGITS = 7
@@ -53,6 +54,8 @@ def built_in_category(row: Row) -> str | None:
         return category
     payee, reason = _payee(row), row.details.get("payment", {}).get("reason", "")
     named = _named(row.texts(), payee, row.party_name if payee is Payee.PERSON else "")
+    if Sign.BILL_PAYMENT in row.signs:  # a shop's card buys anything anywhere, but a utility's "fatura" is its own
+        return named.brands if named.brands in _UTILITIES else None
     codes, mcc = _codes(), row.card.get("payee_mcc")
     return (
         named.brands

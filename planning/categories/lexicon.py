@@ -15,6 +15,7 @@ _NAMELESS = NAMELESS_WORDS | frozenset("a da de do em na no qr pg mp ec dl br sa
 _STEM = 4
 # Card networks cut names at 13 letters or more, and fewer than 6 letters of a word could be the start of any.
 _SHORTEST_CUT, _SHORTEST_STUMP = 13, 6
+_SHORTEST_BRAND_STUMP = 8  # many begin with a plain word, as Brasilseg does
 
 
 class Term(NamedTuple):
@@ -37,6 +38,7 @@ class Lexicon:
         self._beginnings: set[str] = set()
         completions: dict[str, dict[str, Term]] = defaultdict(dict)
         for tier, categories in tiers.items():
+            stump = _SHORTEST_BRAND_STUMP if tier == "brands" else _SHORTEST_STUMP
             for category, entries in categories.items():
                 for entry in map(str.strip, entries.split(",")):
                     letters = "".join(words := _TOKEN.findall(entry))
@@ -45,7 +47,7 @@ class Lexicon:
                         self._stems[letters[:_STEM]].append((letters, term))
                     self._beginnings.update(letters[:end] for end in range(1, len(letters)))
                     # "Servicos" is a word of its own, not "servicos medicos" cut short.
-                    shortest = max(_SHORTEST_STUMP, len(words[0]) + 3 if len(words) > 1 else 0)
+                    shortest = max(stump, len(words[0]) + 3 if len(words) > 1 else 0)
                     for end in range(shortest, len(letters)):
                         completions[letters[:end]].setdefault(category, term)
         self._stumps = {

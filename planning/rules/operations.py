@@ -15,7 +15,7 @@ from planning.deletion import deletable
 from planning.matching.words import fold
 from planning.rules.definition import MOST_RULES, AnyOf, Effects, Names, Priority, ShownRule
 from planning.rules.models import Rule
-from planning.rules.preview import Confirmable, Preview, checked
+from planning.rules.preview import Confirmable, RulePreview, checked
 from planning.rules.wording import name_for
 
 
@@ -36,7 +36,7 @@ class RuleChanges(Confirmable):
 
 class SavedRule(Output):
     id: str | None  # none in the dry run of a new rule
-    preview: Preview | None = None
+    preview: RulePreview | None = None
 
 
 class ImportedRule(Input):
@@ -56,11 +56,11 @@ class RulePack(Confirmable):
     ]
 
 
-class Imported(Output):
+class ImportedRules(Output):
     created: list[str]
     updated: list[str]
     unchanged: int
-    preview: Preview | None = None
+    preview: RulePreview | None = None
 
 
 @reads(mcp=True, rest="GET rules")
@@ -103,7 +103,7 @@ def delete_rule(write: Write, target: Target) -> Done:
 
 
 @writes(mcp=True, rest="POST rules/import")
-def import_rules(write: Write, pack: RulePack) -> Imported:
+def import_rules(write: Write, pack: RulePack) -> ImportedRules:
     """Saves many rules, shaped as in get_rules, all or none. A known name is replaced."""
     names, known = Names(), defaultdict(list)
     for rule in Rule.objects.all():
@@ -125,7 +125,7 @@ def import_rules(write: Write, pack: RulePack) -> Imported:
     write.create_all(new)
     _refuse_too_many()
     updated = [rule for rule, _ in changed]
-    return Imported(
+    return ImportedRules(
         created=[rule.name for rule in new],
         updated=[rule.name for rule in updated],
         unchanged=len(pack.rules) - len(new) - len(updated),

@@ -16,7 +16,7 @@ from planning.rules.definition import Names
 from planning.rules.forms import ImportForm, RuleForm
 from planning.rules.models import Rule
 from planning.rules.operations import delete_rule, get_rules, rule_of, save_rule
-from planning.rules.preview import Preview
+from planning.rules.preview import RulePreview
 from planning.rules.suggestion import rule_like
 from planning.rules.wording import conditions_in_words, effects_in_words
 
@@ -62,7 +62,7 @@ def _editor(request: HttpRequest, initial: dict[str, Any], title: str, **fixed: 
     return form_dialog(form, title=title, done="Regra salva.", back="rules", template=template, rule_id=fixed.get("id"))
 
 
-def _previewed(preview: Preview | None) -> dict[str, Any]:
+def _previewed(preview: RulePreview | None) -> dict[str, Any]:
     categories = Categories()
     return {"preview": preview, "sample": preview and [(one, categories.look(one.category)) for one in preview.sample]}
 

@@ -33,7 +33,7 @@ class Confirmable(Rehearsable):
     """count, from a dry run"""
 
 
-class Preview(Output):
+class RulePreview(Output):
     count: int  # of the rows that match
     examined: int | None = None  # where the figures below are only of that many, the newest
     would_change: int  # with those that a changed rule lets go
@@ -42,7 +42,7 @@ class Preview(Output):
     sample: list[ListedEntry]  # as they would be
 
 
-def checked(write: Write, data: Confirmable, rules: Sequence[Rule], former: AnyOf) -> Preview | None:
+def checked(write: Write, data: Confirmable, rules: Sequence[Rule], former: AnyOf) -> RulePreview | None:
     """For rules already saved in this transaction: a dry run's preview, or else the check on a token's count."""
     any_of = [all_of for rule in rules for all_of in rule.any_of]
     if data.dry_run:
@@ -59,7 +59,7 @@ def _expect(expected: int, count: int) -> None:
         raise Refusal.of_field("expected_count", message, "COUNT_MISMATCH")
 
 
-def _preview(rules: Sequence[Rule], any_of: AnyOf, former: AnyOf) -> Preview:
+def _preview(rules: Sequence[Rule], any_of: AnyOf, former: AnyOf) -> RulePreview:
     household, compiled, by_id = load_household(), compiled_rules(), {rule.id: rule for rule in rules}
     matched = matching_rows(any_of, household)
     reached = matched | (matching_rows(former, household) if former and former != any_of else set())
@@ -79,7 +79,7 @@ def _preview(rules: Sequence[Rule], any_of: AnyOf, former: AnyOf) -> Preview:
             by_edit += edited
             by_rule += not edited and any(ruling[name] != value for rule in own for name, value in rule.sets.items())
     shown.sort(key=attrgetter("day", "id"), reverse=True)
-    return Preview(
+    return RulePreview(
         count=len(matched),
         examined=len(examined) if len(examined) < len(reached) else None,
         would_change=changed,

@@ -17,7 +17,7 @@ from household.operations.registry import reads
 from household.operations.schemas import Id, Input, Output
 from planning.trail import glossary
 from planning.trail.outline import Group
-from planning.trail.wording import Line, Narrator
+from planning.trail.wording import Narrator, Sentence
 
 MOST_DETAILED = 200
 
@@ -39,7 +39,7 @@ class Activity(Output):
     grant: str | None
     operation: str
     refusal: str | None = None
-    lines: list[Line]
+    lines: list[Sentence]
     can_undo: bool
     undone: bool | None = None
 
@@ -65,7 +65,7 @@ class EntryTarget(Input):
 
 
 class DetailedActivity(Activity):
-    changes: list[Line]
+    changes: list[Sentence]
     change_count: int
 
 
@@ -108,7 +108,7 @@ def described(entries: Sequence[AuditEntry]) -> list[Activity]:
     return [activity_of(entry, narrator.lines(entry.outline) or [_without_changes(entry)]) for entry in entries]
 
 
-def activity_of(entry: AuditEntry, lines: list[Line]) -> Activity:
+def activity_of(entry: AuditEntry, lines: list[Sentence]) -> Activity:
     undone = hasattr(entry, "undoing")
     person = entry.user.first_name or entry.user.username if entry.user else "Operador"
     return Activity(
@@ -125,9 +125,9 @@ def activity_of(entry: AuditEntry, lines: list[Line]) -> Activity:
     )
 
 
-def _without_changes(entry: AuditEntry) -> Line:
+def _without_changes(entry: AuditEntry) -> Sentence:
     if entry.refusal:
-        return Line(text="Tentou algo que o seu acesso não permite", details=[f"operação: {entry.operation}"])
+        return Sentence(text="Tentou algo que o seu acesso não permite", details=[f"operação: {entry.operation}"])
     if known := glossary.OPERATIONS.get(entry.operation):
-        return Line(text=known)
-    return Line(text="Fez uma operação que não mudou nenhum registro", details=[f"operação: {entry.operation}"])
+        return Sentence(text=known)
+    return Sentence(text="Fez uma operação que não mudou nenhum registro", details=[f"operação: {entry.operation}"])

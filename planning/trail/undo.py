@@ -9,11 +9,11 @@ from household.operations.registry import writes
 from household.operations.schemas import Id, Output, Rehearsable
 from planning.trail.activity import EntryTarget, described, listed_entries, seen_by
 from planning.trail.reversal import reverse
-from planning.trail.wording import Line
+from planning.trail.wording import Sentence
 
 
-class Undone(Output):
-    undone: list[Line]
+class UndoneWrite(Output):
+    undone: list[Sentence]
 
 
 class GrantPeriod(Rehearsable):
@@ -27,12 +27,12 @@ class GrantUndone(Output):
 
 
 @writes(mcp=True, rest="POST activity/{id}/undo")
-def undo(write: Write, target: EntryTarget) -> Undone:
+def undo(write: Write, target: EntryTarget) -> UndoneWrite:
     """Takes back one write from get_activity, whole. Refused if its fields changed since. An undo can be undone."""
     entry = find(seen_by(write.caller), target.id)
     lines = described([entry])[0].lines
     reverse(write, entry)
-    return Undone(undone=lines)
+    return UndoneWrite(undone=lines)
 
 
 @writes(Scope.MANAGE)

@@ -38,7 +38,7 @@ _KINDS = {kind.value: kind.label for kind in Kind}
 _UNDOING = Undoing._meta.label_lower
 
 
-class Line(Output):
+class Sentence(Output):
     text: str
     details: list[str] | None = None
 
@@ -58,27 +58,27 @@ class Narrator:
         for model, keys in wanted.items():
             self._load(model, keys)
 
-    def lines(self, outline: Sequence[Group]) -> list[Line]:
+    def lines(self, outline: Sequence[Group]) -> list[Sentence]:
         """An undo begins by saying what it undid."""
         undone = [g for g in outline if g["sample"][0]["model"] == _UNDOING and g["sample"][0]["after"] is not None]
         others = [group for group in outline if group["sample"][0]["model"] != _UNDOING]
         return [*map(self._undid, undone), *map(self._group, others)]
 
-    def line(self, change: Change, *, name_row: bool = True) -> Line:
+    def line(self, change: Change, *, name_row: bool = True) -> Sentence:
         if change["model"] == EDIT:
             return self._edit(change, name_row)
         if not (model := _model_of(change)):
-            return Line(text=f"{_VERBS[verb_of(change)]} um registro de um tipo que não existe mais")
+            return Sentence(text=f"{_VERBS[verb_of(change)]} um registro de um tipo que não existe mais")
         name = self._name(model, change) if name_row else ""
         text = f"{_VERBS[verb_of(change)]} {glossary.noun_of(model)} {name and f'“{name}”'}".strip()
-        return Line(text=text, details=self._details(model, change) or None)
+        return Sentence(text=text, details=self._details(model, change) or None)
 
-    def _undid(self, group: Group) -> Line:
+    def _undid(self, group: Group) -> Sentence:
         if group["count"] > 1:
-            return Line(text=f"Desfez {number(group['count'])} alterações")
-        return Line(text=f"Desfez a alteração de {moment(self._record(AuditEntry, group['sample'][0]['id']).at)}")
+            return Sentence(text=f"Desfez {number(group['count'])} alterações")
+        return Sentence(text=f"Desfez a alteração de {moment(self._record(AuditEntry, group['sample'][0]['id']).at)}")
 
-    def _group(self, group: Group) -> Line:
+    def _group(self, group: Group) -> Sentence:
         count, (first, *_) = group["count"], group["sample"]
         if count == 1:
             return self.line(first)
@@ -93,14 +93,14 @@ class Narrator:
             text += f" de {glossary.noun_of(model)}" if model else ""
             examples = [name for change in group["sample"] if model and (name := self._name(model, change))]
         more = [f"e mais {number(count - len(examples))}"] if 0 < len(examples) < count else []
-        return Line(text=text, details=[*examples, *more] or None)
+        return Sentence(text=text, details=[*examples, *more] or None)
 
-    def _edit(self, change: Change, name_row: bool) -> Line:
+    def _edit(self, change: Change, name_row: bool) -> Sentence:
         row_id, part, field = edit_key(change)
         where = f" na parte {part}" if part else ""
         where += f" {'de' if part else 'em'} “{self._row_name(row_id)}”" if name_row else ""
         verb = "Editou" if change["after"] else "Tirou a edição de"
-        return Line(text=f"{verb} {_edit_label(field)}{where}", details=[self._edited_values(change)])
+        return Sentence(text=f"{verb} {_edit_label(field)}{where}", details=[self._edited_values(change)])
 
     def _edit_example(self, change: Change) -> str:
         return f"{self._row_name(edit_key(change)[0])}: {self._edited_values(change)}"

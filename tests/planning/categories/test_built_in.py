@@ -58,6 +58,10 @@ def to(name, document, **payment):
         ("Pix diarista Rosa", "servicos-domesticos"),
         ("JRM COMERCIO E SERVICOS", None),
         ("Pix enviado Azul Maria", None),
+        ("ZETA COMERCIO DO BRASIL", None),
+        ("ZETA SUL CONSULT", None),
+        ("Pagamento de fatura Carrefour", None),
+        ("Pagamento de fatura Vivo", "internet"),
         ("", None),
     ],
 )
