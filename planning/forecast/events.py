@@ -1,0 +1,207 @@
+"""Turns bills, scheduled rows and occurrences into the movements of bank accounts, each event exactly once."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from typing import Literal, NamedTuple
+
+from planning.entries.kinds import Kind, Reason
+from planning.forecast.business_days import business_day_from, is_business_day
+from planning.forecast.plans import Seen, within
+from planning.forecast.settling import Occurrence
+from planning.matching.links import Verdicts
+from planning.matching.pairing import pair_off
+
+Source = Literal["bill", "scheduled", "recurrence", "detected", "loan", "expected"]
+# A card and the day of a purchase -> the due day of its bill.
+DueDay = Callable[[str, date], date]
+
+_BILL_DAYS = 10
+_CPF_LENGTH = 11
+_TRANSFER_DAYS = 3
+# Late money going out is still owed. Late money coming in is soon no longer counted on, and neither is a guess.
+_PATIENCE_DAYS = 5
+
+
+class Purse(NamedTuple):
+    """What the forecast needs to know of an account."""
+
+    is_card: bool
+    currency: str
+    known_until: date  # the last day that its rows and balance cover
+    imported: bool = True
+    name: str = ""
+    payer_id: str = ""  # of a card: the account that usually pays it
+
+
+class Bill(NamedTuple):
+    card_id: str
+    due: date
+    owed: int
+    id: str = ""
+    closed: bool = False
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Event:
+    day: date  # when it moves the balance: today, if it is overdue
+    due: date
+    source: Source
+    id: str
+    name: str
+    amount: int
+    currency: str
+    account_id: str  # empty when unknown
+    category: str = ""
+    late: bool = False
+    estimated: bool = False
+    counted: bool = True
+    other_account_id: str = ""  # of a transfer
+    person_id: str = ""
+    # Of a bill.
+    card_id: str = ""
+    charges: tuple["Event", ...] = ()  # recurrences that it will have, and does not yet
+
+
+def events_of(
+    occurrences: Sequence[Occurrence],
+    rows: Sequence[Seen],
+    bills: Iterable[Bill],
+    purses: Mapping[str, Purse],
+    due_day: DueDay,
+    today: date,
+) -> list[Event]:
+    """The occurrences have been settled against those rows."""
+    waiting = [row for row in rows if row.account_id in purses and _is_waiting(row, purses[row.account_id], today)]
+    named = {occurrence.row.id: occurrence.terms.name for occurrence in occurrences if occurrence.row}
+    events = [_scheduled(row, named.get(row.id), today) for row in waiting]
+    charges: dict[tuple[str, date], list[Event]] = defaultdict(list)
+    # A recurrence whose rows pay a connected card is that card's bill, written down by hand.
+    paying = {o.terms.id for o in occurrences if o.row and o.row.kind == Kind.BILL_PAYMENT}
+    for occurrence in occurrences:
+        for event in _expected(occurrence, rows, purses, today) if occurrence.terms.id not in paying else ():
+            purse = purses.get(event.account_id)
+            if not (purse and purse.is_card and purse.currency == event.currency):
+                events.append(event)
+            elif event.counted:
+                charges[event.account_id, due_day(event.account_id, event.day)].append(event)
+    events += _bills(_less_scheduled(list(bills), waiting, purses), charges, purses, today)
+    return sorted(events, key=lambda event: (event.day, event.due, -event.amount, event.id))
+
+
+def _is_waiting(row: Seen, purse: Purse, today: date) -> bool:
+    """Whether that bank row has still to move the balance."""
+    if purse.is_card or row.kind == Kind.IGNORED or row.currency != purse.currency:
+        return False
+    if row.pending:
+        return row.day > purse.known_until
+    # Banks date what is done on a weekend on the next business day, and take the money at once.
+    done = purse.imported and not is_business_day(purse.known_until) and row.day <= business_day_from(purse.known_until)
+    return row.day > today and not done
+
+
+def _scheduled(row: Seen, name: str | None, today: date) -> Event:
+    return Event(
+        day=max(row.day, today),
+        due=row.day,
+        source="scheduled",
+        id=row.id,
+        name=name or row.name or row.description,
+        amount=row.amount,
+        currency=row.currency,
+        account_id=row.account_id,
+        category=row.category,
+        other_account_id="" if row.kind == Kind.BILL_PAYMENT else row.other_account_id,
+    )
+
+
+def _expected(
+    occurrence: Occurrence, rows: Sequence[Seen], purses: Mapping[str, Purse], today: date
+) -> Iterator[Event]:
+    terms, row = occurrence.terms, occurrence.row
+    if row and not terms.to_account_id:
+        return
+    exact = occurrence.twin or occurrence  # a loan knows its instalment better than a recurrence does
+    known_until = purses[terms.account_id].known_until if terms.account_id in purses else today
+    status = (replace(occurrence, day=exact.day) if occurrence.twin else occurrence).status(today, known_until)
+    if status in ("skipped", "missed"):
+        return
+    doubtful = exact.terms.amount > 0 or exact.terms.source == "detected"
+    due = row.day if row else exact.day
+    event = Event(
+        day=max(due, today),
+        due=due,
+        source=exact.terms.source,
+        id=exact.terms.id,
+        name=exact.terms.name if terms.source == "detected" else terms.name,
+        amount=row.amount if row else exact.terms.amount,
+        currency=terms.currency,
+        account_id=terms.account_id,
+        category=terms.category,
+        late=status == "late",
+        estimated=exact.terms.variable and not row,
+        counted=not (status == "late" and doubtful and (known_until - due).days > _PATIENCE_DAYS),
+        other_account_id=terms.to_account_id,
+        person_id=terms.person_id,
+    )
+    if not row:
+        yield event
+    # The two accounts are read at different times, so either leg may be seen before the other.
+    destination = purses.get(terms.to_account_id)
+    if destination and (not row or row.day > destination.known_until) and not _arrived(event, rows):
+        yield replace(event, amount=-event.amount, account_id=terms.to_account_id, other_account_id=terms.account_id)
+
+
+def _arrived(sent: Event, rows: Iterable[Seen]) -> bool:
+    return any(
+        row.amount == -sent.amount
+        and row.account_id == sent.other_account_id
+        and abs((row.day - sent.due).days) <= _TRANSFER_DAYS
+        for row in rows
+    )
+
+
+def _less_scheduled(bills: list[Bill], waiting: Sequence[Seen], purses: Mapping[str, Purse]) -> list[Bill]:
+    """Takes off each bill a payment scheduled at the bank that its card does not know about."""
+    edges = [
+        ((row.amount != -bill.owed, bill.owed > 0, abs(row.day - bill.due)), str(index), row.id)
+        for row in waiting
+        if row.amount < 0 and row.kind != Kind.BILL_PAYMENT
+        for index, bill in enumerate(bills)
+        if abs((row.day - bill.due).days) <= _BILL_DAYS and row.currency == purses[bill.card_id].currency
+        if _pays(row, bill)
+    ]
+    amounts = {row.id: row.amount for row in waiting}
+    paid = {int(index): amounts[row_id] for index, row_id in pair_off(edges, Verdicts())}
+    return [bill._replace(owed=max(0, bill.owed + paid[i])) if i in paid else bill for i, bill in enumerate(bills)]
+
+
+def _pays(row: Seen, bill: Bill) -> bool:
+    if row.reason != Reason.UNKNOWN_CARD:
+        return row.amount == -bill.owed and len(row.document) != _CPF_LENGTH
+    # A closed bill with nothing left has had its payment taken off already, and keeps it from paying another.
+    return within(row.amount, -bill.owed, 25) if bill.owed else bill.closed
+
+
+def _bills(
+    bills: list[Bill], charges: dict[tuple[str, date], list[Event]], purses: Mapping[str, Purse], today: date
+) -> Iterator[Event]:
+    known = {(bill.card_id, bill.due) for bill in bills}
+    for bill in bills + [Bill(card_id, due, 0) for card_id, due in charges if (card_id, due) not in known]:
+        card, coming = purses[bill.card_id], tuple(charges.pop((bill.card_id, bill.due), ()))
+        if (amount := sum(charge.amount for charge in coming) - bill.owed) < 0:
+            yield Event(
+                day=max(bill.due, today),
+                due=bill.due,
+                source="bill",
+                id=bill.id,
+                name=f"Fatura {card.name}",
+                amount=amount,
+                currency=card.currency,
+                account_id=card.payer_id,
+                late=bill.due < min(today, card.known_until),
+                estimated=not bill.closed,
+                card_id=bill.card_id,
+                charges=coming,
+            )

@@ -1,0 +1,74 @@
+"""What is expected and what was seen, as plain values."""
+
+from dataclasses import dataclass
+from datetime import date
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from planning.forecast.schedules import Schedule
+from planning.matching.words import NAMELESS_WORDS, fold, words_in
+
+Action = Literal["link", "unlink", "skip"]
+
+
+class Seen(NamedTuple):
+    """One event of the household view, whole even if it was split."""
+
+    id: str
+    day: date
+    account_id: str
+    amount: int
+    currency: str
+    kind: str
+    category: str = ""
+    merchant: str = ""
+    name: str = ""
+    document: str = ""
+    description: str = ""
+    pending: bool = False
+    reason: str = ""
+    is_installment: bool = False
+    other_account_id: str = ""  # of a transfer or a bill's payment
+
+
+class Mark(NamedTuple):
+    day: date
+    action: str
+    entry_id: str = ""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Terms:
+    """A payment, and how its row is recognised."""
+
+    id: str
+    source: Literal["recurrence", "detected", "loan", "expected"]
+    name: str
+    amount: int  # from the holder's side
+    currency: str
+    account_id: str = ""  # empty if nobody knows where it is paid from
+    to_account_id: str = ""
+    person_id: str = ""  # whose it is, where no account says
+    variable: bool = False
+    category: str = ""
+    merchant: str = ""
+    document: str = ""
+    match_text: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    terms: Terms
+    schedule: Schedule
+    marks: tuple[Mark, ...] = ()
+
+
+@lru_cache(maxsize=20_000)
+def naming_words(text: str) -> frozenset[str]:
+    return frozenset(words_in(fold(text), NAMELESS_WORDS))
+
+
+def within(one: int, other: int, percent: int) -> bool:
+    """Both go the same way, and the larger exceeds the smaller by no more than that."""
+    small, large = sorted((abs(one), abs(other)))
+    return (one < 0) == (other < 0) and large * 100 <= small * (100 + percent)

@@ -1,0 +1,105 @@
+"""When something repeats."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date, timedelta
+from itertools import count
+from typing import Literal, NamedTuple
+
+from finance.days import day_in_month, month_number
+from planning.forecast.business_days import business_day_from, nth_business_day
+
+Frequency = Literal["weekly", "fortnightly", "monthly", "bimonthly", "quarterly", "half_yearly", "yearly"]
+Timing = Literal["exact", "next", "previous", "business_day", "labor_day"]
+
+
+class Cadence(NamedTuple):
+    label: str
+    per_year: int
+    days: int
+    months: int
+    # How many days before and after its day a row can settle an occurrence. Two occurrences' windows hardly meet.
+    early: int
+    late: int
+
+
+CADENCES: dict[Frequency, Cadence] = {
+    "weekly": Cadence("Toda semana", 52, 7, 0, 3, 3),
+    "fortnightly": Cadence("A cada duas semanas", 26, 14, 0, 5, 8),
+    "monthly": Cadence("Todo mês", 12, 30, 1, 10, 19),
+    "bimonthly": Cadence("A cada dois meses", 6, 61, 2, 20, 30),
+    "quarterly": Cadence("A cada três meses", 4, 91, 3, 20, 30),
+    "half_yearly": Cadence("A cada seis meses", 2, 183, 6, 30, 30),
+    "yearly": Cadence("Todo ano", 1, 365, 12, 30, 30),
+}
+COUNTED_TIMINGS = ("business_day", "labor_day")
+MOST_BUSINESS_DAYS = 23
+_WEEKDAYS = ("segunda", "terça", "quarta", "quinta", "sexta", "sábado", "domingo")
+_MONTHS = "janeiro fevereiro março abril maio junho julho agosto setembro outubro novembro dezembro"
+
+
+def day_by(timing: Timing, month: int, day: int) -> date:
+    """Where that day of a `month_number` falls. With a counted timing, `day` is which business day."""
+    if timing in COUNTED_TIMINGS:
+        return nth_business_day(month, day, timing == "labor_day")
+    return _moved(day_in_month(month, day), timing)
+
+
+def _moved(day: date, timing: Timing) -> date:
+    return day if timing == "exact" else business_day_from(day, 1 if timing == "next" else -1)
+
+
+@dataclass(frozen=True, slots=True)
+class Schedule:
+    frequency: Frequency
+    start: date  # the first occurrence, before any move; with `day`, only its month matters
+    end: date | None = None
+    day: int | None = None
+    timing: Timing = "exact"
+
+    @property
+    def cadence(self) -> Cadence:
+        return CADENCES[self.frequency]
+
+    def between(self, first: date, last: date) -> list[date]:
+        days = []
+        for day in self._since(first):
+            if day > last:
+                break
+            days.append(day)
+        return days
+
+    def next_from(self, first: date) -> date | None:
+        return next(self._since(first), None)
+
+    def nearest(self, day: date) -> date | None:
+        """The occurrence within half a period of that day."""
+        half = timedelta(self.cadence.days // 2)
+        return min(self.between(day - half, day + half), key=lambda found: abs(found - day), default=None)
+
+    def _since(self, first: date) -> Iterator[date]:
+        """Each is counted from the start, never from the one before, so that a short month shifts no other."""
+        cadence = self.cadence
+        longest = 31 * cadence.months or cadence.days
+        for index in count(max(0, (first - self.start).days // longest - 2)):
+            if cadence.months:
+                month, number = month_number(self.start) + index * cadence.months, self.day or self.start.day
+                nominal, day = day_in_month(month, number), day_by(self.timing, month, number)
+            else:
+                nominal = self.start + timedelta(index * cadence.days)
+                day = _moved(nominal, self.timing)
+            if self.end and (day if self.timing in COUNTED_TIMINGS else min(nominal, day)) > self.end:
+                return
+            if day >= first:
+                yield day
+
+    def wording(self) -> str:
+        number, label = self.day or self.start.day, self.cadence.label
+        if not self.cadence.months:
+            return f"{label}, {_WEEKDAYS[self.start.weekday()]}"
+        if self.timing in COUNTED_TIMINGS:
+            when = "último dia útil" if number >= MOST_BUSINESS_DAYS else f"{number}º dia útil"
+        else:
+            when = "último dia" if number == 31 else f"dia {number}"
+        month = f" de {_MONTHS.split()[self.start.month - 1]}" if self.frequency == "yearly" else ""
+        return f"{label}, {when}{month}"

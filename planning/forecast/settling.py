@@ -1,0 +1,174 @@
+"""Which row settles which occurrence, one to one. It is worked out on reading, so it follows the bank's new ids."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+from enum import IntEnum
+from operator import attrgetter
+from typing import Literal
+
+from planning.categories import standard
+from planning.forecast.plans import Plan, Seen, Terms, naming_words, within
+from planning.matching.links import Verdicts
+from planning.matching.pairing import Edge, pair_off
+from planning.matching.words import one_within_other
+
+Status = Literal["settled", "scheduled", "skipped", "expected", "late", "missed"]
+
+# After this, what never came is no longer expected.
+LATE_DAYS = 30
+# How far a row may be from its day when nothing but its amount or category speaks for it.
+_UNNAMED_DAYS = 5
+_TWIN_DAYS = 10
+_DAY = attrgetter("day")
+_NO_VERDICTS = Verdicts()
+
+
+class Proof(IntEnum):
+    """The strongest first."""
+
+    PARTY = 0  # the same merchant or document, or a like description
+    AMOUNT = 1
+    CATEGORY = 2
+    PARTY_ELSEWHERE = 3  # paid from another account
+
+
+@dataclass(slots=True)
+class Occurrence:
+    terms: Terms
+    day: date
+    early: int = 15
+    late: int = LATE_DAYS
+    skipped: bool = False
+    row: Seen | None = None
+    rejected: frozenset[str] = frozenset()
+    twin: "Occurrence | None" = None  # the loan's instalment or expected payment that is this same event
+
+    def status(self, today: date, known_until: date) -> Status:
+        """Nothing is late on a day for which its account has not been read."""
+        if self.row:
+            return "scheduled" if self.row.day > today else "settled"
+        if self.skipped:
+            return "skipped"
+        if (today - self.day).days > LATE_DAYS:
+            return "missed"
+        return "late" if self.day < known_until else "expected"
+
+
+def occurrences_of(plan: Plan, first: date, last: date, linked: Mapping[str, Seen]) -> list[Occurrence]:
+    """With what people said about each. `linked` has the rows that they named, by the id that they used."""
+    cadence = plan.schedule.cadence
+    found = {
+        day: Occurrence(plan.terms, day, cadence.early, cadence.late) for day in plan.schedule.between(first, last)
+    }
+    for mark in plan.marks:
+        # The nearest, so that a mark survives a change of the schedule's day.
+        if occurrence := found.get(plan.schedule.nearest(mark.day) or mark.day):
+            row = linked.get(mark.entry_id)
+            if mark.action == "skip":
+                occurrence.skipped = True
+            elif row and mark.action == "link":
+                occurrence.row = row
+            elif row:
+                occurrence.rejected |= {row.id}
+    return list(found.values())
+
+
+def has_party(terms: Terms, row: Seen) -> bool:
+    if terms.to_account_id and row.other_account_id:
+        return terms.to_account_id == row.other_account_id
+    if (terms.document and terms.document == row.document) or (terms.merchant and terms.merchant == row.merchant):
+        return True
+    ours = naming_words(terms.match_text or terms.merchant or terms.name)
+    return one_within_other(ours, naming_words(row.description)) or one_within_other(ours, naming_words(row.name))
+
+
+def proof_of(terms: Terms, row: Seen) -> Proof | None:
+    """What says that the row is one of these payments, whatever its day."""
+    if row.currency != terms.currency or not within(row.amount, terms.amount, 150 if terms.variable else 50):
+        return None
+    if row.is_installment and terms.source != "expected":
+        return None
+    close = within(row.amount, terms.amount, 10)
+    if terms.account_id not in ("", row.account_id):
+        return Proof.PARTY_ELSEWHERE if close and not terms.to_account_id and has_party(terms, row) else None
+    if has_party(terms, row):
+        return Proof.PARTY if close or terms.source != "expected" else None
+    if terms.merchant or terms.match_text or (terms.document and row.document):
+        return None
+    if row.amount == terms.amount:
+        return Proof.AMOUNT
+    return Proof.CATEGORY if terms.category and terms.category == row.category and (close or terms.variable) else None
+
+
+def merge_twins(repeating: Sequence[Occurrence], single: Sequence[Occurrence]) -> list[Occurrence]:
+    """Gives each occurrence the single payment that is the same event, and returns the other single ones."""
+    debits = sorted(((o.day, index) for index, o in enumerate(repeating) if not o.terms.to_account_id))
+    edges: list[Edge] = []
+    for number, one in enumerate(single):
+        span = timedelta(_TWIN_DAYS)
+        for day, index in debits[bisect_left(debits, (one.day - span, 0)) : bisect_left(debits, (one.day + span, 0))]:
+            if _are_twins(repeating[index].terms, one.terms):
+                rank = (abs(repeating[index].terms.amount - one.terms.amount), abs(day - one.day))
+                edges.append((rank, str(number), str(index)))
+    pairs = {int(number): int(index) for number, index in pair_off(edges, _NO_VERDICTS)}
+    for number, index in pairs.items():
+        repeating[index].twin = single[number]
+    return [one for number, one in enumerate(single) if number not in pairs]
+
+
+def _are_twins(repeating: Terms, single: Terms) -> bool:
+    """A similar amount alone is not enough: the school may well cost about as much as the mortgage."""
+    if repeating.currency != single.currency or not within(repeating.amount, single.amount, 25):
+        return False
+    return (
+        (repeating.amount == single.amount and not (repeating.document and single.document))
+        or (bool(single.document) and repeating.document == single.document)
+        or (bool(single.merchant) and repeating.merchant == single.merchant)
+        or repeating.category == single.category == standard.LOANS
+        or one_within_other(naming_words(repeating.name), naming_words(single.name))
+    )
+
+
+def settle(occurrences: Sequence[Occurrence], rows: Iterable[Seen]) -> None:
+    """Gives each open occurrence its row, if it has come."""
+    taken = {occurrence.row.id for occurrence in occurrences if occurrence.row}
+    free = {row.id: row for row in rows if row.id not in taken}
+    by_size = sorted(free.values(), key=attrgetter("amount"))
+    horizon = max((row.day for row in by_size), default=date.min)
+    fitting: dict[Terms, list[Seen]] = {}
+    edges: list[Edge] = []
+    for index, occurrence in enumerate(occurrences):
+        if occurrence.row or occurrence.skipped or (occurrence.day - horizon).days > occurrence.early:
+            continue
+        for terms in (occurrence.terms, *([occurrence.twin.terms] if occurrence.twin else ())):
+            if terms not in fitting:
+                fitting[terms] = sorted(_fitting(terms, by_size), key=_DAY)
+            edges += ((rank, str(index), row.id) for rank, row in _near(occurrence, terms, fitting[terms]))
+    for position, row_id in pair_off(edges, _NO_VERDICTS):
+        occurrences[int(position)].row = free[row_id]
+
+
+def _fitting(terms: Terms, by_size: Sequence[Seen]) -> Iterator[Seen]:
+    percent = 250 if terms.variable else 150
+    low, high = sorted((terms.amount * 100 // percent, terms.amount * percent // 100))
+    amount = attrgetter("amount")
+    rows = by_size[bisect_left(by_size, low - 1, key=amount) : bisect_right(by_size, high + 1, key=amount)]
+    return (row for row in rows if proof_of(terms, row) is not None)
+
+
+def _near(occurrence: Occurrence, terms: Terms, rows: Iterable[Seen]) -> Iterator[tuple[tuple[object, ...], Seen]]:
+    for row in rows:
+        delay, proof = (row.day - occurrence.day).days, proof_of(terms, row)
+        in_window = -occurrence.early <= delay <= occurrence.late
+        if in_window and (proof is Proof.PARTY or abs(delay) <= _UNNAMED_DAYS) and row.id not in occurrence.rejected:
+            yield (proof, abs(row.amount - terms.amount), abs(delay)), row
+
+
+def by_plan(occurrences: Iterable[Occurrence]) -> dict[str, list[Occurrence]]:
+    found = defaultdict(list)
+    for occurrence in occurrences:
+        found[occurrence.terms.id].append(occurrence)
+    return found
