@@ -1,0 +1,203 @@
+"""The household's bank accounts from today on: what will move them, and their balances."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import date, timedelta
+from functools import cached_property
+
+from finance.days import day_in_month, month_number, today
+from finance.models import Origin
+from finance.money import DECIMALS, HOME_CURRENCY
+from household.operations.refusals import Refusal
+from planning.accounts.roster import HouseholdAccount
+from planning.cards.cycles import Period
+from planning.cards.models import CardTerms
+from planning.categories.standard import LOANS, SALARY
+from planning.entries.filters import Scope, View
+from planning.entries.kinds import SPENDING_KINDS, Kind
+from planning.forecast.agenda import Agenda
+from planning.forecast.bills import card_outlooks
+from planning.forecast.curves import Curve, day_by_day, typical_month
+from planning.forecast.events import Bill, Event, Purse, events_of
+from planning.forecast.settling import Occurrence, Proof, proof_of
+from planning.spaces.models import MEAL_VOUCHER, PERSONAL
+
+MOST_MONTHS = 12
+Movement = tuple[date, int]
+
+
+def farthest_day() -> date:
+    return day_in_month(month_number(today()) + MOST_MONTHS, 31)
+
+
+class Projection:
+    """Up to `last`, for the accounts in that scope. With `detected`, sure suggestions count like recurrences."""
+
+    def __init__(self, last: date, scope: Scope | None = None, detected: bool = True) -> None:
+        self.scope, self.last, self.detected = scope or Scope(), last, detected
+        self.view, self._last_asked = View(self.scope), dict[str, tuple[date, Period]]()
+        self.agenda = Agenda(self.view, last)
+        self.today, self.cards = self.agenda.today, card_outlooks(self.view, self.agenda.today)
+        self.banks = {key: account for key, account in self.agenda.accounts.items() if self._covers(account)}
+        if self.view.families and not self.banks:
+            raise Refusal.of_field("account_ids", "Escolha uma conta bancária: as faturas saem da conta que as paga.")
+
+    @cached_property
+    def every_event(self) -> list[Event]:
+        """Of the whole household, by day."""
+        bills = [
+            Bill(card.id, bill.due, bill.amount_minor, bill.id, closed=bill.status not in ("open", "future"))
+            for card in self.cards.values()
+            for bill in card.bills
+        ]
+        rows = self.agenda.history.recent
+        found = events_of(self._occurrences, rows, bills, self.purses, self._due_day, self.today)
+        return [event for event in found if event.day <= self.last]
+
+    @cached_property
+    def events(self) -> list[Event]:
+        """Those in scope. With no scope, what falls on an account whose balance is left out is listed, uncounted."""
+        unscoped = self.scope == Scope()
+        return [
+            event if moves else replace(event, counted=False)
+            for event in self.every_event
+            if (moves := self._moves(event.account_id, event.card_id, event.person_id)) or unscoped
+        ]
+
+    @cached_property
+    def purses(self) -> dict[str, Purse]:
+        return {
+            key: Purse(
+                account.is_card,
+                account.currency,
+                self.agenda.known_until(key),
+                imported=account.origin == Origin.PLUGGY,
+                name=account.label,
+                payer_id=self._payer(key),
+            )
+            for key, account in self.agenda.accounts.items()
+        }
+
+    @cached_property
+    def guessed_payers(self) -> set[str]:
+        """The cards that nobody has said, and no recent row shows, which account pays."""
+        said = {
+            self.agenda.family(key) for key in CardTerms.objects.exclude(paid_from=None).values_list("pk", flat=True)
+        }
+        paid = {(r.account_id, r.other_account_id) for r in self.agenda.history.recent if r.kind == Kind.BILL_PAYMENT}
+        payers = ((key, self._payer(key)) for key in self.cards.keys() - said)
+        return {key for key, payer in payers if payer and paid.isdisjoint({(payer, key), (payer, "")})}
+
+    @property
+    def currencies(self) -> list[str]:
+        found = {account.currency for account in self.banks.values()} | {event.currency for event in self.events}
+        return sorted(found & DECIMALS.keys(), key=lambda currency: (currency != HOME_CURRENCY, currency))
+
+    def opening(self, currency: str, account_id: str | None = None) -> int:
+        held = (a for a in self.banks.values() if a.currency == currency and account_id in (None, a.id))
+        return sum(account.balance_minor or 0 for account in held)
+
+    def curve(self, currency: str, account_id: str | None = None, more: Iterable[Movement] = ()) -> Curve:
+        """Of one account, or of them all together with what is paid from an unknown one."""
+        movements = [
+            (event.day, event.amount)
+            for event in self.events
+            if event.counted and event.currency == currency and account_id in (None, event.account_id)
+        ]
+        return Curve.of(self.opening(currency, account_id), [*movements, *more], self.today, self.last)
+
+    def typical(self, currency: str, account_id: str | None = None) -> tuple[int, list[Movement]]:
+        """A month's variable spending, and when it would leave the bank: on a card, only with each bill."""
+        total, movements = 0, list[Movement]()
+        for key, monthly in self._typical_spending.items():
+            purse = self.purses[key]
+            payer, card_id = (purse.payer_id, key) if purse.is_card else (key, "")
+            if (
+                monthly < 0
+                and purse.currency == currency
+                and account_id in (None, payer)
+                and self._moves(payer, card_id)
+            ):
+                total += monthly
+                days = day_by_day(monthly, self.today, self.last)
+                movements += ((self._due_day(key, day), amount) for day, amount in days) if card_id else days
+        return total, movements
+
+    def irregular_income(self, currency: str) -> int:
+        """A typical month of the income that no schedule foresees. No balance counts on it."""
+        monthly = self._typical((Kind.INCOME,))
+        return sum(monthly.get(key, 0) for key, account in self.banks.items() if account.currency == currency)
+
+    @cached_property
+    def _occurrences(self) -> list[Occurrence]:
+        sure = {series.plan.terms.id for series in self.agenda.suggestions if series.confident and self.detected}
+        sure -= self.agenda.loan_series
+        return [o for o in self.agenda.occurrences if o.terms.source != "detected" or o.twin or o.terms.id in sure]
+
+    @cached_property
+    def _typical_spending(self) -> dict[str, int]:
+        return self._typical(SPENDING_KINDS)
+
+    def _typical(self, kinds: tuple[Kind, ...]) -> dict[str, int]:
+        agenda = self.agenda
+        rows = (
+            row
+            for row in agenda.history.recent
+            if row.kind in kinds and row.id not in self._foreseen and not row.is_installment
+            if agenda.is_open(row.account_id) and row.currency == self.purses[row.account_id].currency
+        )
+        until = {key: purse.known_until for key, purse in self.purses.items()}
+        return typical_month(rows, agenda.history.first_days, until)
+
+    @cached_property
+    def _foreseen(self) -> set[str]:
+        """Recent rows of what is forecast by itself, or has ended."""
+        agenda, recent = self.agenda, self.agenda.history.recent
+        counted = {o.terms.id for o in self._occurrences}
+        ended = (series for series in agenda.unclaimed if series.confident and agenda.has_ended(series))
+        known = [*agenda.evidence.values(), *ended, *(s for s in agenda.suggestions if s.plan.terms.id in counted)]
+        ids = {row.id for series in known for row in series.rows[-20:]}
+        ids.update(o.row.id for o in self._occurrences if o.row)
+        if any(o.terms.category == SALARY for o in self._occurrences):
+            ids.update(row.id for row in recent if row.category == SALARY)  # the thirteenth is not typical
+        if any((o.twin or o).terms.source == "loan" for o in self._occurrences):
+            ids.update(row.id for row in recent if row.category == LOANS)
+        for key, plan in agenda.plans.items():
+            if key not in agenda.evidence and plan.schedule.start > agenda.first:
+                earlier = (row for row in recent if row.account_id == plan.terms.account_id)
+                ids.update(
+                    row.id
+                    for row in earlier
+                    if row.day < plan.schedule.start - timedelta(plan.schedule.cadence.early)
+                    and proof_of(plan.terms, row) in (Proof.PARTY, Proof.AMOUNT)
+                )
+        return ids
+
+    def _due_day(self, card_id: str, day: date) -> date:
+        """Days are mostly asked for in order, and so fall on the bill that the last one did."""
+        since, bill = self._last_asked.get(card_id, (date.max, None))
+        if not (bill and since <= day < bill.closing):
+            since, bill = self._last_asked[card_id] = day, self.cards[card_id].bill_on(day)
+        return bill.due
+
+    def _payer(self, card_id: str) -> str:
+        paid_from = self.cards[card_id].paid_from if card_id in self.cards else None
+        return paid_from if paid_from and self.agenda.is_open(paid_from) else ""
+
+    def _covers(self, account: HouseholdAccount) -> bool:
+        if account.is_card or account.currency not in DECIMALS or not self._is_theirs(account):
+            return False
+        if self.view.families is not None:
+            return account.id in self.view.families
+        return account.counts and account.subtype != MEAL_VOUCHER  # a voucher pays no bill
+
+    def _is_theirs(self, account: HouseholdAccount) -> bool:
+        return self.scope.space_id in (None, account.space_id) and self.scope.person_id in (None, account.person_id)
+
+    def _moves(self, account_id: str, card_id: str, person_id: str = "") -> bool:
+        """Whether what is paid from that account moves the balances in scope."""
+        if account_id or self.view.families is not None:
+            return account_id in self.banks
+        if card_id:
+            return self._is_theirs(self.agenda.accounts[card_id])
+        return self.scope.space_id in (None, PERSONAL) and self.scope.person_id in (None, person_id)

@@ -1,0 +1,168 @@
+"""Can we afford it? A purchase in instalments, tried on the forecast. Nothing is stored."""
+
+from datetime import date
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from finance.money import HOME_CURRENCY, GivenMinor, Minor, spread
+from household.operations.callers import Caller
+from household.operations.refusals import Refusal
+from household.operations.registry import reads
+from household.operations.schemas import Id, Input, Output
+from planning.entries.filters import Freshness
+from planning.forecast.bills import available_limits
+from planning.forecast.curves import Curve
+from planning.forecast.projection import Movement, Projection, farthest_day
+from planning.forecast.upcoming import Balance
+from planning.spaces.names import account_ids_of
+
+# "tight": the balance stays above zero only without everyday spending. "unknown": no bank balance is known.
+Verdict = Literal["fits", "tight", "negative", "over_limit", "unknown"]
+Price = Annotated[GivenMinor, Field(gt=0)]
+MOST_INSTALLMENTS = 72
+
+
+class Purchase(Input):
+    installments: Annotated[int, Field(ge=1, le=MOST_INSTALLMENTS)] = 1
+    installment_minor: Price | None = None
+    total_minor: Price | None = None
+    card: Id | None = None
+
+    @model_validator(mode="after")
+    def _has_one_price(self) -> Self:
+        if (self.installment_minor is None) == (self.total_minor is None):
+            raise ValueError("Informe o valor da parcela (installment_minor) ou o total (total_minor), só um deles.")
+        return self
+
+
+class CardChoice(Output):
+    id: str
+    name: str
+    closing: date
+    due: date
+    days_to_pay: int
+    available_minor: Minor | None
+    fits_limit: bool | None
+
+
+class BillEffect(Output):
+    due: date
+    before_minor: Minor | None  # null past the forecast's end
+    installment_minor: Minor
+    after_minor: Minor | None
+
+
+class LowestEffect(Output):
+    """From the first instalment until a month after the last, or the forecast's end."""
+
+    before: Balance
+    after: Balance
+
+
+class Simulation(Freshness):
+    verdict: Verdict
+    total_minor: Minor
+    currency: str
+    card: CardChoice
+    paid_from: str | None
+    bills: list[BillEffect]
+    lowest: LowestEffect  # of all bank accounts together
+    lowest_with_variable_spending: LowestEffect
+    lowest_of_paying_account: LowestEffect | None = None
+    cards: list[CardChoice]  # the longest time to pay first
+
+
+@reads(mcp=True, rest="GET forecast/purchase")
+def simulate_purchase(caller: Caller, purchase: Purchase) -> Simulation:
+    """Can we afford it? A card purchase today, by instalment or total: its effect on each bill and on the lowest
+    balance, and each card's limit and days to pay. By default on the card with most days. Stores nothing."""
+    count = purchase.installments
+    parts = spread(purchase.total_minor or (purchase.installment_minor or 0) * count, count)
+    projection = Projection(farthest_day())
+    chosen, choices = _cards(projection, purchase.card, sum(parts))
+    card, payer = projection.cards[chosen.id], projection.purses[chosen.id].payer_id
+    payments = [(card.bill_on(projection.today, number).due, -part) for number, part in enumerate(parts, 1)]
+    owed = {event.due: -event.amount for event in projection.every_event if event.card_id == card.id}
+    lowest = _effect(projection, card.currency, payments)
+    typical = _effect(projection, card.currency, payments, variable=projection.typical(card.currency)[1])
+    has_balance = any(a.balance_minor is not None and a.currency == card.currency for a in projection.banks.values())
+    return Simulation(
+        verdict=_verdict(chosen, lowest, typical, has_balance),
+        total_minor=sum(parts),
+        currency=card.currency,
+        card=chosen,
+        paid_from=projection.purses[payer].name if payer else None,
+        bills=[
+            BillEffect(
+                due=due,
+                before_minor=owed.get(due, 0) if due <= projection.last else None,
+                installment_minor=-amount,
+                after_minor=owed.get(due, 0) - amount if due <= projection.last else None,
+            )
+            for due, amount in payments
+        ],
+        lowest=lowest,
+        lowest_with_variable_spending=typical,
+        lowest_of_paying_account=_effect(projection, card.currency, payments, payer)
+        if payer in projection.banks
+        else None,
+        cards=choices,
+        **dict(projection.view.freshness()),
+    )
+
+
+def _cards(projection: Projection, named: str | None, total: int) -> tuple[CardChoice, list[CardChoice]]:
+    accounts, wanted = projection.agenda.accounts, None
+    if named:
+        wanted = projection.agenda.family(account_ids_of([named], projection.view.selection.every_account, "card")[0])
+        if wanted not in projection.cards or accounts[wanted].closed:
+            raise Refusal.of_field("card", "Escolha um cartão de crédito que esteja ativo.")
+    currency = accounts[wanted].currency if wanted else HOME_CURRENCY
+    available, choices = available_limits(projection.view, projection.today), []
+    for key, card in projection.cards.items():
+        if key == wanted or (accounts[key].left_out in (None, "shared_limit") and card.currency == currency):
+            bill, left = card.bill_on(projection.today), available.get(key)
+            choices.append(
+                CardChoice(
+                    id=key,
+                    name=accounts[key].label,
+                    closing=bill.closing,
+                    due=bill.due,
+                    days_to_pay=(bill.due - projection.today).days,
+                    available_minor=left,
+                    fits_limit=None if left is None else total <= left,
+                )
+            )
+    if not choices:
+        raise Refusal("NO_CARD", "Não há cartão de crédito para simular. Conecte um banco ou cadastre um cartão.")
+    choices.sort(key=lambda choice: (-choice.days_to_pay, choice.name))
+    return min(choices, key=lambda choice: (choice.id != wanted, choice.fits_limit is False)), choices
+
+
+def _effect(
+    projection: Projection,
+    currency: str,
+    payments: list[Movement],
+    account_id: str | None = None,
+    variable: list[Movement] | None = None,
+) -> LowestEffect:
+    first, last = payments[0][0], payments[-1][0]
+
+    def lowest(more: list[Movement]) -> Balance:
+        balances = projection.curve(currency, account_id, more).balances
+        start = min((first - projection.today).days, len(balances) - 1)
+        # The month after the last instalment still feels it.
+        return Balance.of(Curve(first, balances[start : (last - projection.today).days + 30]).lowest)
+
+    return LowestEffect(before=lowest(variable or []), after=lowest([*(variable or []), *payments]))
+
+
+def _verdict(card: CardChoice, lowest: LowestEffect, typical: LowestEffect, has_balance: bool) -> Verdict:
+    if card.fits_limit is False:
+        return "over_limit"
+    if not has_balance:
+        return "unknown"
+    if lowest.after.balance_minor < 0:
+        return "negative"
+    return "tight" if typical.after.balance_minor < 0 else "fits"

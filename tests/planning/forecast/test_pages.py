@@ -1,0 +1,58 @@
+import pytest
+from django.urls import reverse
+
+from planning.forecast.models import Recurrence
+from tests.demo_household import demo_household as demo_household
+from tests.planning.forecast.asking import LANDLORD, listed, rent, statuses
+
+
+@pytest.fixture
+def browser(client, administrator, pluggy):
+    client.force_login(administrator)
+    return client
+
+
+@pytest.mark.parametrize("name", ["upcoming", "recurrences", "simulator", "recurrence_new"])
+@pytest.mark.parametrize("query", ["", "?meses=x&folha=-1&parcelas=10&valor=400", "?parcelas=0&valor=abc"])
+def test_an_empty_installation_and_odd_addresses(browser, name, query):
+    assert browser.get(reverse(name) + query).status_code == 200
+
+
+def test_creating_and_editing_by_form(browser, pluggy, bank):
+    pluggy.sync()
+    typed = {"name": "Salário", "direction": "in", "amount_minor": "5.000,00", "account_id": bank.id}
+    typed |= {"frequency": "monthly", "start": "01/07/2026", "timing": "business_day"}
+    assert "Diga qual dia útil" in browser.post(reverse("recurrence_new"), typed).text
+    browser.post(reverse("recurrence_new"), typed | {"day": "5"})
+    assert (listed()[0].amount_minor, str(listed()[0].next)) == (5_000_00, "2026-07-07")
+    address = reverse("recurrence_edit", args=["salario"])
+    assert 'value="5.000,00"' in browser.get(address).text
+    browser.post(address, typed | {"direction": "out", "timing": "exact"})
+    assert (listed()[0].amount_minor, str(listed()[0].next)) == (-5_000_00, "2026-07-01")
+    browser.post(reverse("recurrence_delete", args=["salario"]))
+    assert not Recurrence.objects.exists()
+
+
+def test_linking_a_late_one(browser, pluggy, bank):
+    row = bank.pix("12/06", "-2040.00", LANDLORD)
+    pluggy.sync()
+    key = rent(bank, name="<b>Aluguel</b>")
+    text = browser.get(reverse("upcoming")).text
+    assert ("Era para 01/06" in text, "<b>Aluguel" in text) == (True, False)
+    address = reverse("occurrence_link", args=[key, "2026-06-01"])
+    assert "Imobiliária Horizonte" in browser.get(address).text
+    browser.post(address, {"transaction_id": row["id"]})
+    browser.post(reverse("occurrence_mark", args=[key, "2026-07-01"]), {"mark": "skip"})
+    assert list(statuses(key).values()) == ["settled", "skipped", "expected"]
+    assert "Não é este" in browser.get(reverse("recurrence", args=[key])).text
+
+
+def test_the_demo_fills_the_pages(demo_household, client, administrator):
+    client.force_login(administrator)
+    found = {row.name: row for row in listed()}
+    assert found["Salário do Rafael"].amount_minor > 6_000_00
+    assert found["Netflix"].price_change.after_minor == 59_90
+    assert not any("Padaria" in name or "MORITA" in name for name in found)
+    assert "Financiamento imobiliário" in client.get(reverse("upcoming")).text
+    assert "Smart Fit" in client.get(reverse("recurrences")).text
+    assert "Como ficam as faturas" in client.get(reverse("simulator"), {"parcelas": 10, "valor": "400"}).text
