@@ -12,7 +12,7 @@ from finance.selection import Day
 from household.operations.callers import Caller
 from household.operations.registry import reads
 from household.operations.schemas import Output
-from planning.entries.filters import Measure, Subject, View
+from planning.entries.filters import Measure, View
 from planning.reports.pace import Pace, pace_of
 from planning.reports.periods import (
     Against,
@@ -27,14 +27,12 @@ from planning.reports.periods import (
     varied,
 )
 from planning.reports.silence import ReportFreshness, freshness_of
-from planning.reports.spending import Dimension, Key, grouped, names_of
+from planning.reports.spending import Dimension, Key, SameSubject, grouped, names_of
 from planning.reports.totals import Total
 from planning.spaces.cycles import cycle_of
 
 
-class ComparisonQuery(Subject):
-    group_by: Dimension = "category"
-    measure: Measure = "spending"
+class ComparisonQuery(SameSubject):
     against: Against = "previous_period"
     previous_from: Day | None = None
     previous_to: Day | None = None
@@ -82,8 +80,8 @@ class Report(Comparison, ReportFreshness):
 
 @reads(mcp=True, rest="GET spending/comparison")
 def compare_spending(caller: Caller, query: ComparisonQuery) -> ComparedSpending:
-    """A period (default: this month) against as much of an earlier one, or previous_from/to; biggest changes first.
-    For this month also `pace`: the usual by today, and the projected total."""
+    """A period (default: this month) against as much of an earlier one; biggest changes first. For this month also
+    `pace`: the usual by today, and the projected total. Filters as in get_spending."""
     view = bounded(View(query))
     running = view.query.month == month_label(this_month(view)) and not (query.first or query.last)
     pace = [Pace.model_validate(dict(each)) for each in pace_of(view, query.measure)] if running else None

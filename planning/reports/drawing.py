@@ -11,9 +11,9 @@ from household.operations.refusals import Refusal
 from household.operations.registry import reads
 from household.operations.schemas import Output
 from planning.charts import Bars, Chart, Doughnut, Label, Lines, Series, Slice, month_labels
-from planning.entries.filters import Measure, Subject, View
+from planning.entries.filters import Measure, View
 from planning.reports.silence import ReportFreshness, freshness_of
-from planning.reports.spending import DIMENSION_NAMES, MEASURE_NAMES, Dimension, grouped, names_of
+from planning.reports.spending import DIMENSION_NAMES, MEASURE_NAMES, Dimension, SameSubject, grouped, names_of
 from planning.reports.totals import Total
 
 Shape = Literal["bar", "line", "doughnut"]
@@ -24,9 +24,7 @@ _MOST_MONTHS = 120
 _REST = "others"
 
 
-class ChartQuery(Subject):
-    group_by: Dimension = "category"
-    measure: Measure = "spending"
+class ChartQuery(SameSubject):
     type: Shape = "bar"
     include_svg: bool = True
 
@@ -48,7 +46,7 @@ class DrawnSpending(ReportFreshness):
 
 @reads(mcp=True, rest="GET spending/chart")
 def get_chart(caller: Caller, query: ChartQuery) -> DrawnSpending:
-    """Spending or income in one currency, as points and an SVG image. Small groups are added up as "others"."""
+    """Spending or income in one currency, as points and an SVG image. Filters as in get_spending."""
     view, by = View(query), query.group_by
     totals, groups = grouped(view, [by], query.measure)
     currency = query.currency or main_currency(totals)

@@ -12,7 +12,7 @@ from household.operations.refusals import Refusal
 from household.operations.schemas import Output
 from planning.entries.filters import View
 from planning.spaces.cycles import cycle_of, days_of
-from planning.spaces.models import PERSONAL
+from planning.spaces.models import PERSONAL, Space
 
 Against = Literal["previous_period", "previous_month", "previous_year"]
 
@@ -88,6 +88,11 @@ def earlier_span(view: View, against: Against) -> Span:
 def _ends(view: View) -> tuple[date, date]:
     first = view.days[0] or today()
     last = view.days[1] or max(first, today())
+    starts = set(view.household.month_starts.values())
+    # Over all spaces, a view leaves room for one whose month starts on the 1st. There may be none.
+    if view.query.month and len(starts) == 1 and not Space.objects.filter(month_start_day=1).exists():
+        begins, ends = days_of(parse_month(view.query.month), *starts)
+        first, last = max(first, begins), min(last, ends)
     if first > last:
         raise Refusal.of_field("month", "As datas ficam fora desse mês. Informe só o mês ou só as datas.")
     return first, last

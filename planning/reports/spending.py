@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import product
 from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from finance.days import month_label
 from finance.money import Minor
@@ -40,11 +40,25 @@ MEASURE_NAMES: dict[Measure, str] = {"spending": "Gastos", "income": "Receitas"}
 _COLUMNS = {"group": "category", "tag": "tags", "person": "person_id", "account": "account_id", "space": "space_id"}
 
 
+def _undescribed(schema: dict[str, Any]) -> None:
+    for name, field in schema["properties"].items():
+        if name in Subject.model_fields:
+            field.pop("description", None)
+
+
+class SameSubject(Subject):
+    """For a tool that refers to get_spending for its filters, instead of explaining them again."""
+
+    model_config = ConfigDict(json_schema_extra=_undescribed)
+
+    group_by: Dimension = "category"
+    measure: Measure = "spending"
+
+
 class SpendingQuery(Subject):
     group_by: Annotated[list[Dimension], Field(max_length=3)] = ["category"]
     measure: Measure = "spending"
     limit: Annotated[int, Field(ge=1, le=5000)] = 2000
-    """Keep only the largest groups."""
 
 
 class CurrencyTotal(Output):
@@ -93,15 +107,15 @@ def get_spending(caller: Caller, query: SpendingQuery) -> Spending:
 
 def grouped(view: View, by: Sequence[Dimension], measure: Measure) -> tuple[dict[str, Total], dict[Key, Total]]:
     """The totals by currency, and the groups. Spending and income are both positive here."""
-    columns = list(dict.fromkeys(["currency", *(_COLUMNS.get(name, name) for name in by)]))
+    columns = list(dict.fromkeys([*(_COLUMNS.get(name, name) for name in by), "currency"]))
     readers = [(columns.index(_COLUMNS.get(name, name)), _ids_reader(view, name)) for name in by]
     totals: dict[str, Total] = defaultdict(Total)
     groups: dict[Key, Total] = defaultdict(Total)
     for values, total in summed(view, columns, view.counting_as(measure)).items():
         if measure == "spending":
             total.amount = -total.amount
-        totals[values[0]].add(total)
-        for key in product(values[:1], *[read(values[index]) for index, read in readers]):
+        totals[values[-1]].add(total)
+        for key in product(values[-1:], *[read(values[index]) for index, read in readers]):
             groups[key].add(total)
     return totals, groups
 

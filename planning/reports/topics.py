@@ -8,7 +8,9 @@ from operator import or_
 from typing import NamedTuple
 
 from django.db.models import Q
-from pydantic_core import from_json
+from django.db.models.fields.json import KT
+from django.db.models.functions import Left
+from django.db.models.lookups import In
 
 from finance.bulk import fetch
 from finance.minor_field import from_column
@@ -74,9 +76,14 @@ class YearRow(NamedTuple):
     amount_minor: int | None
 
 
-def sorted_by_topic(view: View, businesses: Collection[str]) -> dict[Topic, list[YearRow]]:
-    """The view's entries that are about each. A business has costs and revenue, and is no part of a person's tax."""
-    found = fetch(view.entries().filter(_worth_a_look()).order_by("day", "id"), *YearRow._fields)
+def sorted_by_topic(
+    view: View, businesses: Collection[str], *, costs: bool = False, tax: bool = False
+) -> dict[Topic, list[YearRow]]:
+    """The view's entries that are about each; the costs and the tax's topics are complete only if asked for.
+
+    A business has costs and revenue, and is no part of a person's tax.
+    """
+    found = fetch(view.entries().filter(_worth_a_look(costs, tax)).order_by("day", "id"), *YearRow._fields)
     rows = [YearRow._make((*row[:-1], from_column(row[-1]))) for row in found]
     pluggy_ids = _pluggy_ids({row.row_id for row in rows if row.kind not in INCOME_KINDS})
     topics: dict[Topic, list[YearRow]] = {topic: [] for topic in Topic}
@@ -93,23 +100,21 @@ def sorted_by_topic(view: View, businesses: Collection[str]) -> dict[Topic, list
     return topics
 
 
-def _worth_a_look() -> Q:
-    categories = (*_HEALTH, *_EDUCATION, _INSURANCE, standard.INTEREST, standard.FEES, standard.LOANS)
-    worded = [Q(search__startswith=word) for word in _COST_OPENINGS] + [Q(search__contains=w) for w in _PENSION_WORDS]
-    spent = reduce(or_, worded, Q(category__in=categories) | Q(reason__in=_COST_REASONS))
-    return (
-        Q(kind__in=INCOME_KINDS)
-        | Q(kind=Kind.WITHDRAWAL, debit=False)
-        | Q(kind=Kind.INVESTMENT, debit=True)
-        | (Q(kind__in=SPENDING_KINDS) & spent)
-    )
+def _worth_a_look(costs: bool, tax: bool) -> Q:
+    spent, other = Q(pk__in=[]), Q(kind__in=INCOME_KINDS)
+    if costs:
+        spent |= Q(category__in=(standard.INTEREST, standard.FEES)) | Q(reason__in=_COST_REASONS)
+        spent |= Q(In(Left("search", 3), [word[:3] for word in _COST_OPENINGS]))  # far cheaper than a LIKE for each
+    if tax:
+        spent |= Q(category__in=(*_HEALTH, *_EDUCATION, _INSURANCE, standard.LOANS, standard.INVESTMENTS))
+        spent |= Q(category__in=("", standard.FEES)) & reduce(or_, (Q(search__contains=w) for w in _PENSION_WORDS))
+        other |= Q(kind=Kind.WITHDRAWAL, debit=False) | Q(kind=Kind.INVESTMENT, debit=True)
+    return other | (Q(kind__in=SPENDING_KINDS) & spent)
 
 
 def _pluggy_ids(row_ids: set[str]) -> dict[str, str]:
-    found = fetch(Transaction.objects.filter(id__in=row_ids), "id", "category", "identification")
-    return {
-        key: category_id_of(details and from_json(details).get("category_id"), label) for key, label, details in found
-    }
+    rows = Transaction.objects.filter(id__in=row_ids).annotate(pluggy_id=KT("identification__category_id"))
+    return {key: category_id_of(*named) for key, *named in fetch(rows, "id", "pluggy_id", "category")}
 
 
 def _topic(row: YearRow, pluggy_id: str, in_business: bool) -> Topic | None:

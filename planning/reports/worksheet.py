@@ -16,7 +16,7 @@ from planning.reports.periods import span_of, varied
 from planning.reports.topics import Topic, YearRow
 from planning.reports.totals import summed
 from planning.spaces.models import PERSONAL
-from planning.wealth.history import Basis, balances_on
+from planning.wealth.history import Basis, History
 from planning.wealth.history import Kind as HoldingKind
 
 TOPICS = (Topic.INCOME, Topic.HEALTH, Topic.EDUCATION, Topic.PENSION, Topic.MORTGAGE, Topic.OTHER_LOANS)
@@ -47,8 +47,8 @@ class TaxSection(Output):
     lines: list[TaxLine]
 
 
-class Worth(Output):
-    minor: Minor | None  # a debt is negative
+class YearEndWorth(Output):
+    amount_minor: Minor | None  # a debt is negative
     basis: Basis
     as_of: date | None = None  # of an observation
 
@@ -59,8 +59,8 @@ class BalanceLine(Output):
     institution: str
     person: str
     currency: str
-    before: Worth  # on 31 December of the year before
-    at_end: Worth
+    before: YearEndWorth  # on 31 December of the year before
+    at_end: YearEndWorth
 
 
 class Worksheet(Output):
@@ -99,16 +99,27 @@ def by_line(rows: Sequence[YearRow]) -> dict[str, list[YearRow]]:
 def _balances(view: View, day: date, businesses: Collection[str], people: Mapping[str, str]) -> list[BalanceLine]:
     """Hidden accounts too, which the tax office still asks about. What is in no account is the personal space's."""
     whole, accounts = varied(view, first=None, last=None, space_id=None, person_id=None), view.household.accounts
-    before = {balance.id: balance for balance in balances_on(date(day.year - 1, 12, 31), whole)}
+    days = date(day.year - 1, 12, 31), day
     lines = []
-    for balance in balances_on(day, whole):
-        account = accounts.get(balance.id.rpartition("~")[0] if balance.kind == "pocket" else balance.id)
-        space, earlier = account.space_id if account else PERSONAL, before[balance.id]
-        asked = view.query.space_id in (None, space) and view.query.person_id in (None, balance.person_id)
-        if asked and space not in businesses and (balance.minor, earlier.minor) != (0, 0):
-            worths = {"before": Worth.model_validate(earlier), "at_end": Worth.model_validate(balance)}
-            person = people.get(balance.person_id, balance.person_id)
-            lines.append(BalanceLine.model_validate(balance._asdict() | worths | {"person": person}))
+    for holding in History(whole, days[0]).holdings():
+        account = accounts.get(holding.id.rpartition("~")[0] if holding.kind == "pocket" else holding.id)
+        space = account.space_id if account else PERSONAL
+        asked = view.query.space_id in (None, space) and view.query.person_id in (None, holding.person_id)
+        before, at_end = (
+            YearEndWorth(amount_minor=w.minor, basis=w.basis, as_of=w.as_of) for w in map(holding.on, days)
+        )
+        if asked and space not in businesses and (before.amount_minor, at_end.amount_minor) != (0, 0):
+            lines.append(
+                BalanceLine(
+                    name=holding.name,
+                    kind=holding.kind,
+                    institution=holding.institution,
+                    person=people.get(holding.person_id, holding.person_id),
+                    currency=holding.currency,
+                    before=before,
+                    at_end=at_end,
+                )
+            )
     return sorted(lines, key=lambda line: (line.person, get_args(HoldingKind).index(line.kind), line.name))
 
 

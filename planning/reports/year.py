@@ -87,18 +87,19 @@ class YearRows(Output):
 
 @reads(mcp=True, rest="GET year")
 def get_year(caller: Caller, query: YearQuery) -> Year:
-    """A calendar year (default: this one). months: income and spending by month and category; costs: interest, IOF,
-    bank fees; businesses: revenue against the MEI ceiling; tax: income-tax (IRPF) worksheet, with 31 Dec balances."""
+    """A calendar year. Sections: income and spending by month and category; interest, IOF and fees; revenue against
+    the MEI ceiling; income-tax (IRPF) worksheet."""
     view, wanted = _view_of(query), query.sections
     period, businesses = span_of(view), _businesses(query)
-    topics = sorted_by_topic(view, businesses) if set(wanted) - {"months"} else {}
+    costs, tax = "costs" in wanted, "tax" in wanted
+    topics = sorted_by_topic(view, businesses, costs=costs, tax=tax) if set(wanted) - {"months"} else {}
     return Year(
         year=period.first.year,
         period=period,
         totals=_by_month(view) if "months" in wanted else None,
-        costs=_costs(topics) if "costs" in wanted else None,
+        costs=_costs(topics) if costs else None,
         businesses=_ceilings(view, businesses, topics) if "businesses" in wanted else None,
-        tax=worksheet_of(view, topics, businesses) if "tax" in wanted else None,
+        tax=worksheet_of(view, topics, businesses) if tax else None,
         **dict(freshness_of(view)),
     )
 
@@ -106,7 +107,8 @@ def get_year(caller: Caller, query: YearQuery) -> Year:
 @reads()
 def get_year_rows(caller: Caller, query: YearRowsQuery) -> YearRows:
     """The entries behind a cost, a business's revenue or a line of the worksheet."""
-    rows = sorted_by_topic(_view_of(query), _businesses(query))[query.topic]
+    is_cost = query.topic in COSTS
+    rows = sorted_by_topic(_view_of(query), _businesses(query), costs=is_cost, tax=not is_cost)[query.topic]
     return YearRows(ids=[row.id for row in (by_line(rows)[query.key] if query.key else rows)])
 
 

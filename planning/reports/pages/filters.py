@@ -8,9 +8,21 @@ from django import forms
 from django.http import HttpRequest
 from django.urls import reverse
 
+from finance.money import DECIMALS
 from household.operations.refusals import Refusal
 from planning.accounts.forms import PersonField, SpaceField
 from planning.reports.periods import Span
+
+
+class CurrencyField(forms.ChoiceField):
+    widget = forms.HiddenInput
+    default_error_messages = {"invalid_choice": "Informe um código de moeda, como BRL."}
+
+    def __init__(self) -> None:
+        super().__init__(label="Moeda", required=False)
+
+    def valid_value(self, value: str) -> bool:
+        return value in DECIMALS
 
 
 class WhoseForm(forms.Form):
@@ -39,6 +51,11 @@ class WhoseForm(forms.Form):
 def page_url(name: str, filters: Mapping[str, Any], /, **changes: Any) -> str:
     given = {key: value for key, value in {**filters, **changes}.items() if value not in (None, "")}
     return reverse(name) + (f"?{urlencode(given)}" if given else "")
+
+
+def currency_url(name: str, filters: Mapping[str, Any], currency: str) -> str:
+    """The page in that currency; for one that is not known, and so has no figures, the page as it is."""
+    return page_url(name, filters, currency=currency) if currency in DECIMALS else page_url(name, filters)
 
 
 def days(span: Span) -> dict[str, Any]:

@@ -18,7 +18,7 @@ from planning.reports.dashboard import Dashboard, MonthInFull, get_dashboard
 from planning.reports.drawing import MEASURE_TONES
 from planning.reports.overview import Bridge
 from planning.reports.pace import PaceCurves
-from planning.reports.pages.filters import WhoseForm, page_url
+from planning.reports.pages.filters import CurrencyField, WhoseForm, currency_url, page_url
 from planning.reports.spending import MEASURE_NAMES
 
 _MOST_CATEGORIES, _LATEST, _MONTHS_OFFERED = 7, 6, 24
@@ -26,7 +26,7 @@ _MOST_CATEGORIES, _LATEST, _MONTHS_OFFERED = 7, 6, 24
 
 class OverviewForm(WhoseForm):
     month = forms.CharField(label="Mês", required=False)
-    currency = forms.CharField(label="Moeda", required=False)
+    currency = CurrencyField()
 
 
 @welcomes_newcomers
@@ -40,6 +40,7 @@ def overview(request: HttpRequest) -> HttpResponse:
     context = {
         "form": form,
         "board": board,
+        "running": month == current,
         "shown": _month(board.shown, filters, categories),
         "just_ended": board.just_ended and _month(board.just_ended, filters, categories),
         "months": [month_label(m) for m in sorted({month, *range(current - _MONTHS_OFFERED, current + 1)})[::-1]],
@@ -71,9 +72,7 @@ def _month(month: MonthInFull, filters: dict[str, Any], categories: Categories) 
         "one_leg_url": transactions_url(rows, kind="one_leg", direction="DEBIT"),
         "withdrawals_url": transactions_url(rows, kind="withdrawal", direction="DEBIT"),
         "previous_url": transactions_url(rows, counts_as="spending", month=earlier.month, to=earlier.last),
-        "currencies": [
-            (other, page_url("overview", filters, currency=other.currency)) for other in month.other_currencies
-        ],
+        "currencies": [(other, currency_url("overview", filters, other.currency)) for other in month.other_currencies],
         "categories": [
             {
                 "group": group,

@@ -21,7 +21,7 @@ from planning.entries.filters import Measure
 from planning.entries.shown import transactions_url
 from planning.reports.comparison import ComparisonQuery, GroupDifference, get_report, percent
 from planning.reports.drawing import MEASURE_TONES, Point, chart_of, labels_of, main_currency, points_of
-from planning.reports.pages.filters import WhoseForm, days, page_url
+from planning.reports.pages.filters import CurrencyField, WhoseForm, currency_url, days, page_url
 from planning.reports.spending import DIMENSION_NAMES, MEASURE_NAMES
 
 _MOST_ROWS, _MOST_COMPARED = 100, 5
@@ -36,7 +36,7 @@ class ReportForm(WhoseForm):
     group_by = forms.ChoiceField(label="Por", required=False, choices=DIMENSION_NAMES.items())
     against = forms.ChoiceField(label="Comparar com", required=False, choices=_AGAINST.items())
     month = forms.CharField(label="Mês", required=False, widget=forms.HiddenInput)
-    currency = forms.CharField(label="Moeda", required=False, widget=forms.HiddenInput)
+    currency = CurrencyField()
     previous_from = DayField(label="Comparar de", required=False)
     previous_to = DayField(label="Comparar até", required=False)
     account_ids = AccountField(required=False, blank="Todas as contas")
@@ -81,7 +81,7 @@ def _report(caller: Caller, filters: dict[str, Any]) -> dict[str, Any]:
     report = get_report(caller, filters | accounts | {"currency": None, "limit": 5000})
     defaults = ComparisonQuery()
     by, measure = filters.get("group_by", defaults.group_by), filters.get("measure", defaults.measure)
-    currency = filters.get("currency", "").upper() or main_currency(t.currency for t in report.totals if t.count)
+    currency = filters.get("currency") or main_currency(t.currency for t in report.totals if t.count)
     total = next((total for total in report.totals if total.currency == currency), None)
     groups = [group for group in report.groups if group.currency == currency]
     groups.sort(key=lambda group: group.id if by == "month" else (-group.total_minor, -group.previous_minor))
@@ -122,7 +122,7 @@ def _report(caller: Caller, filters: dict[str, Any]) -> dict[str, Any]:
         "change": total,
         "url": transactions_url(now),
         "previous_url": transactions_url(before),
-        "currencies": [(t, page_url("reports", filters, currency=t.currency)) for t in report.totals if t is not total],
+        "currencies": [(t, currency_url("reports", filters, t.currency)) for t in report.totals if t is not total],
         "shares_chart": points and chart_of(title, points, by, "doughnut", measure, currency, link),
         "comparison_chart": Bars(f"{title}, antes e agora", labels, series, currency=currency),
         "variation": total and _written(total.percent, "+"),

@@ -11,7 +11,7 @@ from django.utils.safestring import SafeString
 
 from finance.days import today
 from finance.forms import MoneyField
-from finance.money import format_number
+from finance.money import DECIMALS, format_number
 from household.dialogs import form_dialog
 from household.forms import DayField, OperationForm, RevisionField
 from household.operations.callers import Caller
@@ -73,11 +73,11 @@ def year(request: HttpRequest) -> HttpResponse:
     # In January the year worth looking at is the one that has just ended.
     filters = {"year": today().year - (today().month == 1)} | form.given()
     report = get_year(Caller.of(request), filters)
-    main = main_currency(totals.currency for totals in report.totals or ())
+    known = [totals for totals in report.totals or () if totals.currency in DECIMALS]
+    main = main_currency(totals.currency for totals in known)
     context = _frame(form, filters, report) | {
-        "currencies": [
-            _tables(t, filters, report) for t in sorted(report.totals or (), key=lambda t: t.currency != main)
-        ],
+        "currencies": [_tables(t, filters, report) for t in sorted(known, key=lambda t: t.currency != main)],
+        "unknown": sum(totals.unknown_amount_count for totals in report.totals or ()),
         "costs": [
             (
                 costs,

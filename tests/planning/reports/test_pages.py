@@ -1,0 +1,124 @@
+import re
+from html import unescape
+from urllib.parse import parse_qsl, urlsplit
+
+import pytest
+
+from finance.money import format_money
+from planning.reports.spending import DIMENSION_NAMES
+from tests.banks import MARINA
+from tests.mcp_bridge.conftest import personal_token
+from tests.planning.reading import listed
+from tests.planning.reports.conftest import GROCERIES, SALARY, business_id, start_month_on
+
+PAGES = ["/", "/relatorios/", "/relatorios/ano/", "/relatorios/imposto-de-renda/?year=2026"]
+
+
+@pytest.fixture
+def lived(pluggy, bank, card, studio):
+    for month in ("04", "05", "06"):
+        bank.row(f"01/{month}", f"-1{month}.37", "Mercado <b>Sol</b>", GROCERIES)
+        bank.row(f"05/{month}", "900.00", "Salário", SALARY)
+        card.row(f"12/{month}", "41.00", "Clínica <b>Lua</b>", "18040000")
+        bank.row(f"26/{month}", "-3.00", "Tarifa")
+    bank.pix("08/06", "-400.00", MARINA)
+    card.row("09/06", "7.00", "Inkwell", currencyCode="USD")
+    card.row("10/06", "1.00", "Moeda estranha", currencyCode="ZZZ")
+    studio.row("09/06", "70000.00", "Editora")
+    pluggy.sync()
+
+
+def test_a_figure_is_the_same_on_the_page_in_rest_and_in_mcp(lived, browser_session, monkeypatch):
+    monkeypatch.setattr("mcp_bridge.call_log._waiting", [])
+    holder = personal_token()
+    for tool, route, figure in [
+        ("get_overview", "overview", "spending_minor"),
+        ("get_spending", "spending", "total_minor"),
+        ("compare_spending", "spending/comparison", "total_minor"),
+    ]:
+        reply = holder.call(tool, month="2026-06")["structuredContent"]
+        assert reply == holder.get(f"/api/v1/{route}?month=2026-06").json()
+        assert reply["totals"][0][figure] == "14737"
+    for path in ("/", "/relatorios/"):
+        assert "R$\xa0147,37" in re.search(r'class="figure">.*', browser_session.get(path).text)[0]
+
+
+@pytest.mark.parametrize("payday", [1, 25])
+def test_every_linked_figure_is_the_sum_of_the_rows_that_it_opens(lived, browser_session, payday):
+    start_month_on(payday)
+    paths = [*PAGES[:3], "/?month=2026-05", *(f"/relatorios/?group_by={by}" for by in DIMENSION_NAMES)]
+    links = {
+        link
+        for path in paths
+        for link in re.findall(r'href="(/lancamentos/\?[^"]+)">(.*?)</a>', browser_session.get(path).text, re.DOTALL)
+    }
+    checked = 0
+    for address, words in links:
+        if figure := re.search(r"[\d.]+,\d\d\b", words):
+            query = dict(parse_qsl(urlsplit(unescape(address)).query))
+            query |= {"account_ids": [query["account_ids"]]} if "account_ids" in query else {}
+            total = abs(sum(row.amount_minor for row in listed(**query)))
+            assert format_money(total).endswith(f"\xa0{figure[0]}"), address
+            checked += 1
+    assert checked > 40
+
+
+def test_pages_keep_text_as_text_and_open_with_any_filter(lived, browser_session):
+    for path in [
+        *PAGES,
+        "/?currency=USD&space_id=personal&person_id=self",
+        "/?month=1900-01",
+        "/?month=2999-12",
+        "/relatorios/?group_by=merchant&from=01/01/2026&to=31/12/2026&against=previous_year&basis=bill",
+        "/relatorios/?group_by=month&measure=income&from=1900-01-01&basis=purchase",
+        "/relatorios/?from=2030-01-01&text=nada",
+        "/relatorios/ano/lancamentos/?topic=health",
+    ]:
+        response = browser_session.get(path)
+        assert (response.status_code, "<b>" in response.text) == (200, False), path
+
+
+def test_pages_open_before_there_is_any_bank(browser_session):
+    browser_session.get("/")  # offers the first run
+    assert [browser_session.get(path).status_code for path in [*PAGES[:3], "/relatorios/imposto-de-renda/"]] == [
+        200
+    ] * 4
+
+
+@pytest.mark.parametrize(
+    ("path", "words"),
+    [
+        ("/relatorios/?from=31/02/2026", "Escreva uma data que exista"),
+        ("/relatorios/?from=02/02/2026&to=01/02/2026", "A data inicial vem depois da final"),
+        ("/relatorios/?currency=ZZ", "código de moeda"),
+        ("/relatorios/ano/?year=abc", "Ano: "),
+        ("/?month=2026-13", "formato"),
+    ],
+)
+def test_a_bad_filter_says_what_is_wrong(pluggy, bank, browser_session, path, words):
+    pluggy.sync()
+    response = browser_session.get(path)
+    assert (response.status_code, words in response.text) == (400, True)
+
+
+def test_the_overview_says_what_needs_attention_and_recalls_last_month_at_first(
+    lived, browser_session, administrator, time_machine
+):
+    page = browser_session.get("/").text
+    assert "Para contas suas não conectadas" in page
+    assert "1 lançamento espera" in page
+    assert "Como foi maio" not in page
+    time_machine.move_to("2026-07-01T15:00:00+00:00")
+    browser_session.force_login(administrator)
+    page = browser_session.get("/").text
+    assert "Como foi junho de 2026" in page
+    assert "sem leitura do banco desde 15/06/2026" in page
+    assert "Gastos em junho de 2026" in browser_session.get("/relatorios/").text
+
+
+def test_the_ceiling_is_set_on_the_years_page(lived, browser_session):
+    assert "86,4% do teto" in browser_session.get("/relatorios/ano/").text
+    address = f"/relatorios/teto/{business_id()}/"
+    assert 'value="81.000,00"' in browser_session.get(address).text
+    page = browser_session.post(address, {"yearly_minor": "81.000,00", "opened_on": "10/03/2026"}, follow=True).text
+    assert "Passou R$\xa02.500,00" in page
