@@ -101,7 +101,7 @@ def _balances(view: View, day: date, businesses: Collection[str], people: Mappin
     whole, accounts = varied(view, first=None, last=None, space_id=None, person_id=None), view.household.accounts
     days = date(day.year - 1, 12, 31), day
     lines = []
-    for holding in History(whole, days[0]).holdings():
+    for holding in History(whole, *days).holdings():
         account = accounts.get(holding.id.rpartition("~")[0] if holding.kind == "pocket" else holding.id)
         space = account.space_id if account else PERSONAL
         asked = view.query.space_id in (None, space) and view.query.person_id in (None, holding.person_id)

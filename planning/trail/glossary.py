@@ -63,6 +63,7 @@ FIELDS = {
     "target_minor": "objetivo",
     "total_minor": "total",
     "type": "tipo",
+    "yearly_minor": "teto por ano",
 }
 
 RULINGS = {"rejected": "a sugestão estava errada", "duplicate": "é uma cópia", "transfer": "é uma transferência"}

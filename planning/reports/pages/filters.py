@@ -1,6 +1,7 @@
 """What the report pages share: filters that live in the URL, and links that keep them."""
 
 from collections.abc import Mapping
+from datetime import date
 from typing import Any
 from urllib.parse import urlencode
 
@@ -10,6 +11,7 @@ from django.urls import reverse
 
 from finance.money import DECIMALS
 from household.operations.refusals import Refusal
+from household.templatetags.workspace import day
 from planning.accounts.forms import PersonField, SpaceField
 from planning.reports.periods import Span
 
@@ -50,7 +52,9 @@ class WhoseForm(forms.Form):
 
 def page_url(name: str, filters: Mapping[str, Any], /, **changes: Any) -> str:
     given = {key: value for key, value in {**filters, **changes}.items() if value not in (None, "")}
-    return reverse(name) + (f"?{urlencode(given)}" if given else "")
+    # The forms show a date as the address has it.
+    typed = {key: day(value) if isinstance(value, date) else value for key, value in given.items()}
+    return reverse(name) + (f"?{urlencode(typed)}" if typed else "")
 
 
 def currency_url(name: str, filters: Mapping[str, Any], currency: str) -> str:

@@ -72,7 +72,8 @@ def reports(request: HttpRequest) -> HttpResponse:
         if refusal.code != "INVALID_INPUT":
             raise
         context["complaint"] = " ".join(issue["message"] for issue in refusal.issues) or refusal.message
-    context["refined"] = any(field.value() for field in form.others())
+    ready_made = ("from", "to") if any(shown for *_, shown in context["periods"]) else ()
+    context["refined"] = any(field.value() for field in form.others() if field.name not in ready_made)
     return render(request, "planning/reports/report.html", context, status=400 if "complaint" in context else 200)
 
 

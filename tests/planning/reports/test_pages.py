@@ -61,6 +61,8 @@ def test_every_linked_figure_is_the_sum_of_the_rows_that_it_opens(lived, browser
             assert format_money(total).endswith(f"\xa0{figure[0]}"), address
             checked += 1
     assert checked > 40
+    by_names = {tuple(name for name, _ in parse_qsl(urlsplit(unescape(a)).query)): unescape(a) for a, _ in links}
+    assert {browser_session.get(address).status_code for address in by_names.values()} == {200}
 
 
 def test_pages_keep_text_as_text_and_open_with_any_filter(lived, browser_session):
