@@ -34,7 +34,7 @@ class InvestmentQuery(Paged):
     include_left_out: bool = False
 
 
-class Share(Output):
+class Allocation(Output):
     key: str
     name: str
     net_minor: Minor
@@ -51,8 +51,8 @@ class InvestmentTotal(Output):
     withdrawable_minor: Minor | None = None
     count: int
     unknown_count: int
-    by_class: list[Share]
-    by_institution: list[Share]
+    by_class: list[Allocation]
+    by_institution: list[Allocation]
 
 
 class Maturity(Output):
@@ -179,7 +179,7 @@ def _total(currency: str, counted: list[Position]) -> InvestmentTotal:
     )
 
 
-def _shares(theirs: list[Position], group_of: Callable[[Position], tuple[str, str]]) -> list[Share]:
+def _shares(theirs: list[Position], group_of: Callable[[Position], tuple[str, str]]) -> list[Allocation]:
     sums: Counter[str] = Counter()
     names: dict[str, str] = {}
     for position in theirs:
@@ -189,6 +189,6 @@ def _shares(theirs: list[Position], group_of: Callable[[Position], tuple[str, st
     whole = sum(max(minor, 0) for minor in sums.values()) or 1
     tenths = {key: (2000 * max(minor, 0) + whole) // (2 * whole) for key, minor in sums.items()}
     return [
-        Share(key=key, name=names[key], net_minor=minor, percent=f"{tenths[key] // 10}.{tenths[key] % 10}")
+        Allocation(key=key, name=names[key], net_minor=minor, percent=f"{tenths[key] // 10}.{tenths[key] % 10}")
         for key, minor in sums.most_common()
     ]

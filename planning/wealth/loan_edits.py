@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field
 
 from finance.days import today
-from finance.money import HOME_CURRENCY, Currency, format_money
+from finance.money import DECIMALS, HOME_CURRENCY, Currency, format_money
 from finance.selection import Day, Selection
 from household.models import SELF, Person
 from household.operations.changes import Write, find, not_found
@@ -155,6 +155,8 @@ def _save_terms(write: Write, data: LoanInput) -> str:
 
 def _check(debt: Debt) -> None:
     known, own = debt.known, debt.own
+    if debt.currency not in DECIMALS and not own.hidden:
+        raise Refusal("INVALID_INPUT", "O banco informou uma moeda desconhecida. Só dá para ocultar este empréstimo.")
     if own.rate_percent and known.rate and known.rate > 1:
         raise Refusal.of_field("rate_percent", "A taxa passa de 100% ao mês. Confira se ela é mensal ou anual.")
     if known.count and (own.paid_installments or 0) > known.count:
@@ -165,9 +167,9 @@ def _check(debt: Debt) -> None:
 
 
 def _state_balance(write: Write, debt: Debt, balance: int, paid: int | None) -> None:
-    if paid is None and debt.terms:
-        paid = max([debt.paid_through, *debt.payments])
-    paid = debt.own.paid_installments if paid is None else paid
+    if paid is None and (first_due := debt.known.first_due):
+        paid = max(debt.paid_through, due_by(first_due, today() - timedelta(1)))
+    paid = paid if paid is None else max([paid, *debt.payments])
     write.create(LoanChange(loan_id=debt.id, day=today(), amount_minor=balance, paid_installments=paid))
 
 

@@ -88,14 +88,14 @@ class LoanTotal(Output):
     remaining_interest_minor: Minor = 0
 
 
-class Change(Output):
+class LoanChangeRow(Output):
     id: int
     day: date
     amount_minor: Minor
     reduces: str | None = None  # none for a balance that a person stated
 
 
-class Outcome(Output):
+class PrepaymentOutcome(Output):
     reduces: Reduces
     next_minor: Minor
     remaining_installments: int
@@ -111,8 +111,8 @@ class Loans(Freshness):
     # Of one loan.
     schedule: list[InstallmentRow] | None = None
     schedule_sums: PeriodSums | None = None
-    changes: list[Change] | None = None
-    simulation: list[Outcome] | None = None
+    changes: list[LoanChangeRow] | None = None
+    simulation: list[PrepaymentOutcome] | None = None
 
 
 @reads(mcp=True, rest="GET loans, GET loans/{id}")
@@ -137,7 +137,7 @@ def get_loans(caller: Caller, query: LoanQuery) -> Loans:
             **{name: sum(getattr(row, name) for row in answer.schedule) for name in PeriodSums.model_fields}
         )
         answer.changes = [
-            Change(id=one.id, day=one.day, amount_minor=one.amount_minor, reduces=one.reduces or None)
+            LoanChangeRow(id=one.id, day=one.day, amount_minor=one.amount_minor, reduces=one.reduces or None)
             for one in debt.changes
         ]
         answer.simulation = _simulate(debt, query.prepay_minor) if query.prepay_minor else None
@@ -209,7 +209,7 @@ def _installment(debt: Debt, row: Installment) -> InstallmentRow:
     )
 
 
-def _simulate(debt: Debt, amount: int) -> list[Outcome]:
+def _simulate(debt: Debt, amount: int) -> list[PrepaymentOutcome]:
     require_schedule(debt)
     require_within_debt(debt, amount, "prepay_minor")
     outcomes = []
@@ -220,7 +220,7 @@ def _simulate(debt: Debt, amount: int) -> list[Outcome]:
             [row for row in rows if row.number > prepayment.after] for rows in (debt.rows, debt.scheduled(prepayment))
         )
         outcomes.append(
-            Outcome(
+            PrepaymentOutcome(
                 reduces=reduces,
                 next_minor=after[0].total if after else 0,
                 remaining_installments=len(after),

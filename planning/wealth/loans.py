@@ -26,10 +26,7 @@ NEAR = timedelta(days=12)  # of its due day, a payment is suggested for an insta
 def loans(view: View | None = None) -> list[Debt]:
     """Hidden and settled ones too."""
     view = view or View(Scope())
-    connections = {connection.id: connection for connection in view.selection.connections}
-    imported, said = list(Loan.objects.all()), LoanTerms.objects.in_bulk()
-    for loan in imported:
-        loan.connection = connections[loan.connection_id]
+    imported, said = list(Loan.objects.select_related("connection__ownership")), LoanTerms.objects.in_bulk()
     changes = defaultdict(list)
     for change in LoanChange.objects.all() if said else ():
         changes[change.loan_id].append(change)

@@ -19,10 +19,10 @@ class MonthWorth(Output):
     month: str
     currency: str
     net_minor: Minor | None = None  # only if nothing is unknown
-    known_minor: Minor | None = None  # otherwise, the sum of the rest
+    estimate_minor: Minor | None = None  # otherwise, with each unknown at its next known value, which makes no jump
     unknown_count: int | None = None
     change_minor: Minor | None = None  # since the month before, of what is known in both
-    debts_minor: Minor | None = None  # the cards and loans in that sum
+    debts_minor: Minor | None = None  # cards and loans
     reconstructed: bool | None = None  # in part, from rows or a schedule
 
 
@@ -39,29 +39,32 @@ def currencies_in_order(currencies: set[str]) -> list[str]:
 def by_month(holdings: Sequence[Holding], days: Sequence[date]) -> list[MonthWorth]:
     """For each of those days but the first. What has no value even today is left out throughout."""
     valued = [holding for holding in holdings if holding.on(today()).minor is not None]
-    months = []
-    for currency in currencies_in_order({holding.currency for holding in valued}):
-        theirs = [holding for holding in valued if holding.currency == currency]
-        before = [holding.on(days[0]) for holding in theirs]
-        for day in days[1:]:
-            now = [holding.on(day) for holding in theirs]
-            bases, total = Counter(worth.basis for worth in now), sum(worth.minor or 0 for worth in now)
-            pairs = zip(before, now, strict=True)
-            changes = [new.minor - old.minor for old, new in pairs if old.minor is not None and new.minor is not None]
-            debts = (w.minor or 0 for holding, w in zip(theirs, now, strict=True) if holding.kind in ("card", "loan"))
-            if unknown := bases["unknown"]:
-                sums = {"known_minor": total if unknown < len(now) else None, "unknown_count": unknown}
-            else:
-                sums = {"net_minor": total}
-            months.append(
-                MonthWorth(
-                    month=month_label(month_number(day)),
-                    currency=currency,
-                    change_minor=sum(changes) if changes else None,
-                    debts_minor=sum(debts) or None,
-                    reconstructed=bool(bases["reconstructed"]) or None,
-                    **sums,
-                )
-            )
-            before = now
-    return months
+    return [
+        month
+        for currency in currencies_in_order({holding.currency for holding in valued})
+        for month in _months([holding for holding in valued if holding.currency == currency], days)
+    ]
+
+
+def _months(holdings: Sequence[Holding], days: Sequence[date]) -> list[MonthWorth]:
+    worths = [[holding.on(day) for holding in holdings] for day in days]
+    next_known, months = [holding.on(today()).minor or 0 for holding in holdings], []
+    for day, before, now in reversed(list(zip(days[1:], worths, worths[1:], strict=False))):
+        next_known = [later if one.minor is None else one.minor for one, later in zip(now, next_known, strict=True)]
+        bases, pairs = Counter(worth.basis for worth in now), zip(before, now, strict=True)
+        changes = [new.minor - old.minor for old, new in pairs if old.minor is not None and new.minor is not None]
+        debts = (w.minor or 0 for holding, w in zip(holdings, now, strict=True) if holding.kind in ("card", "loan"))
+        month = MonthWorth(
+            month=month_label(month_number(day)),
+            currency=holdings[0].currency,
+            unknown_count=bases["unknown"] or None,
+            change_minor=sum(changes) if changes else None,
+            debts_minor=sum(debts) or None,
+            reconstructed=bool(bases["reconstructed"]) or None,
+        )
+        if not month.unknown_count:
+            month.net_minor = sum(next_known)
+        elif any(worth.minor for worth in now):
+            month.estimate_minor = sum(next_known)
+        months.append(month)
+    return months[::-1]

@@ -45,7 +45,7 @@ class Worth(Output):
     people: list[PersonWorth]
 
 
-class Item(Output):
+class WorthItem(Output):
     id: str
     kind: Kind
     name: str
@@ -61,13 +61,13 @@ class NetWorth(Freshness):
     on: date
     totals: list[Worth]
     history: list[MonthWorth]
-    items: list[Item] | None = None
+    items: list[WorthItem] | None = None
 
 
 @reads(mcp=True, rest="GET net-worth")
 def get_net_worth(caller: Caller, query: NetWorthQuery) -> NetWorth:
     """Accounts, pockets, investments and assets less cards and loans, today or on a past day, by person and month.
-    A month with unknowns has no net_minor: compare by change_minor."""
+    A month with unknown values has only an estimate: say so."""
     if (day := query.on or today()) > today():
         raise Refusal.of_field("on", "O patrimônio só é conhecido até hoje. Informe uma data passada.")
     view, days = View(Scope(person_id=query.person_id)), month_ends(query.months, day)
@@ -77,11 +77,11 @@ def get_net_worth(caller: Caller, query: NetWorthQuery) -> NetWorth:
         for one in History(view, days[0], day).holdings()
         if one.counts and query.person_id in (None, one.person_id) and query.currency in (None, one.currency)
     ]
-    items: dict[str, list[Item]] = defaultdict(list)
+    items: dict[str, list[WorthItem]] = defaultdict(list)
     for one in holdings:
         minor, basis, as_of = one.on(day)
         about = {"name": one.name, "institution": one.institution or None, "person_id": one.person_id}
-        item = Item(
+        item = WorthItem(
             id=one.id, kind=one.kind, currency=one.currency, value_minor=minor, basis=basis, as_of=as_of, **about
         )
         items[one.currency].append(item)
@@ -96,7 +96,7 @@ def get_net_worth(caller: Caller, query: NetWorthQuery) -> NetWorth:
     )
 
 
-def _total(currency: str, items: list[Item], names: dict[str, str]) -> Worth:
+def _total(currency: str, items: list[WorthItem], names: dict[str, str]) -> Worth:
     kinds: Counter[str] = Counter()
     people: Counter[str] = Counter()
     for item in items:

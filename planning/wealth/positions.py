@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from finance.days import day_of, today
 from finance.holdings import day_read
-from finance.models import Account, AccountType, Investment
+from finance.models import Account, AccountType, Connection, Investment
 from finance.pockets import pockets_of
 from planning.entries.filters import View
 from planning.matching.words import fold
@@ -72,7 +72,7 @@ def swept_minor(account: Account) -> int:
 
 
 def _imported(view: View) -> list[Position]:
-    connections = {connection.id: connection for connection in view.selection.connections}
+    connections = Connection.objects.select_related("ownership").in_bulk()
     said = dict(PositionSetting.objects.values_list("investment", "included"))
     investments = list(Investment.objects.all())
     for investment in investments:

@@ -18,13 +18,13 @@ from household.operations.changes import find
 from planning.accounts.forms import PersonField
 from planning.charts import Doughnut, Slice
 from planning.wealth.assets import delete_asset, save_asset
-from planning.wealth.investments import Share, get_investments
+from planning.wealth.investments import Allocation, get_investments
 from planning.wealth.models import BELONGINGS, Asset, AssetClass
 from planning.wealth.pages.money_forms import CurrencyField, InCurrency
 from planning.wealth.pages.net_worth import SPANS, chosen_total, history_of, person_of, render_tab, span_of
 
 ICONS = {
-    AssetClass.FIXED_INCOME: "vault",
+    AssetClass.FIXED_INCOME: "banknote",
     AssetClass.STOCKS: "chart-line",
     AssetClass.REAL_ESTATE_FUNDS: "building-2",
     AssetClass.FUNDS: "layers",
@@ -105,8 +105,8 @@ def _listing(request: HttpRequest, tab: str, title: str) -> HttpResponse:
     return render_tab(request, tab, shown | history)
 
 
-def _doughnut(title: str, shares: list[tuple[Share, str]], currency: str) -> Doughnut:
-    slices = [Slice(f"{one.name} · {one.percent.replace('.', ',')}%", one.net_minor, tone) for one, tone in shares]
+def _doughnut(title: str, shares: list[tuple[Allocation, str]], currency: str) -> Doughnut:
+    slices = [Slice(f"{one.percent.replace('.', ',')}% {one.name}", one.net_minor, tone) for one, tone in shares]
     return Doughnut(title, slices, currency=currency)
 
 

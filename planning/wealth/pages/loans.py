@@ -91,6 +91,8 @@ class LoanForm(InCurrency):
 
     def payload(self) -> dict[str, Any]:
         typed = super().payload()
+        if "paid_installments" not in self.changed_data:
+            del typed["paid_installments"]  # an old count must not be taken for that of a new balance
         return typed | {"rate_percent": typed["rate_percent"].rstrip(" %") or None}
 
 
@@ -128,7 +130,7 @@ def loan(request: HttpRequest, id: str) -> HttpResponse:
     found = get_loans(caller, {"id": id, "from": FIRST_DAY})
     row, rows = found.loans[0], found.schedule or []
     shown: dict[str, Any] = {"loan": row, "found": found, "reasons": LEFT_OUT, "typed": request.GET.get("valor", "")}
-    if shown["typed"]:
+    if shown["typed"] and row.next_due:
         try:
             amount = parse_money(shown["typed"], row.currency)
             shown["simulation"] = get_loans(caller, {"id": id, "prepay_minor": amount}).simulation

@@ -1,6 +1,7 @@
 """Net worth with its history, and what the pages under it share."""
 
 from collections.abc import Sequence
+from itertools import dropwhile
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
@@ -57,14 +58,16 @@ def chosen_total(request: HttpRequest, totals: Sequence[Any]) -> Any:
 
 
 def history_of(title: str, months: Sequence[MonthWorth]) -> dict[str, Any]:
-    """Only months in which everything is known are drawn: a line through the others would show a false jump."""
-    whole = [index for index, month in enumerate(months) if month.net_minor is not None]
-    drawn, chart = months[whole[0] :] if whole else [], None
-    if len(whole) > 1:
-        series = Series(title, [month.net_minor for month in drawn], "green", area=True)
-        chart = Lines(title, month_labels(month.month for month in drawn), [series], currency=drawn[0].currency)
-    return {
-        "chart": chart,
-        "months": [month for month in reversed(months) if month.net_minor is not None or month.known_minor],
-        "known_since": drawn[0].month if drawn and len(whole) < len(months) else None,
-    }
+    """Months with unknown values are dashed, and joined to their neighbours."""
+    months = list(dropwhile(lambda month: month.net_minor is None and month.estimate_minor is None, months))
+    estimated = {index for index, month in enumerate(months) if month.estimate_minor is not None}
+    series = [Series(title, [month.net_minor for month in months], "green", area=not estimated)]
+    if estimated:
+        joined = [
+            month.net_minor if index not in estimated and estimated & {index - 1, index + 1} else month.estimate_minor
+            for index, month in enumerate(months)
+        ]
+        series.append(Series("Estimativa", joined, "green", dashed=True))
+    labels = month_labels(month.month for month in months)
+    chart = Lines(title, labels, series, currency=months[0].currency) if len(months) > 1 else None
+    return {"chart": chart, "months": months[::-1], "estimated": bool(estimated)}

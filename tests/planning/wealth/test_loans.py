@@ -148,3 +148,10 @@ def test_a_joint_loan_counts_once_and_leaves_when_the_bank_drops_it(pluggy, item
     item.loans = spouse.loans = []
     pluggy.sync()
     assert (worth().loans_minor, loan_payments(date.min, date.max)) == (0, [])
+
+
+def test_a_stated_balance_already_has_the_payments_before_it(pluggy, car):
+    change(car, pay=6)
+    stated = change(car, outstanding_minor=6_060_00, paid_installments=5)
+    assert (stated.outstanding_minor, stated.next_minor) == (6_060_00, 1090_60)
+    assert change(car, pay=7).outstanding_minor == 5_050_00

@@ -65,7 +65,7 @@ def test_unknown_history_makes_no_jump(pluggy, item, bank):
     invest(item, "50000")
     pluggy.sync()
     may, june = months(2).values()
-    assert (may.net_minor, may.known_minor, may.unknown_count) == (None, 70_00, 1)
+    assert (may.net_minor, may.estimate_minor, may.unknown_count) == (None, 50_070_00, 1)
     assert (june.net_minor, june.change_minor) == (50_100_00, 30_00)
 
 
