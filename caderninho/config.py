@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -89,6 +90,9 @@ Credential = Annotated[
     str, BeforeValidator(str.strip), Field(pattern=r"^[!-~]{1,500}$", description="o valor exato, sem espaços")
 ]
 Seconds = Annotated[float, Field(ge=0.1, le=3600, description="um número de segundos, de 0.1 a 3600")]
+TokenPrice = Annotated[
+    Decimal | None, Field(ge=0, le=10_000, description="o preço em dólares por milhão de tokens, como 0.30")
+]
 
 
 class Config(BaseModel):
@@ -128,6 +132,14 @@ class Config(BaseModel):
     cloudflare_account_id: Credential = ""
     cloudflare_api_token: Credential = ""
     cloudflare_api_url: ServiceUrl = "https://api.cloudflare.com/client/v4"
+    gemini_api_key: Credential = ""
+    gemini_model: str = Field(
+        "gemini-3.8-flash", pattern=r"^[a-z0-9][a-z0-9.-]{0,79}$", description="o nome do modelo, como gemini-3.8-flash"
+    )
+    gemini_api_url: ServiceUrl = "https://generativelanguage.googleapis.com/v1"
+    gemini_input_price: TokenPrice = None
+    gemini_output_price: TokenPrice = None
+    caderninho_match_threshold: Decimal = Field(Decimal("0.7"), ge=0, le=1, description="um número de 0 a 1, como 0.7")
 
     @model_validator(mode="after")
     def _companions(self) -> Self:
@@ -136,8 +148,10 @@ class Config(BaseModel):
             ("pluggy_client_secret", "pluggy_client_id"),
             ("clef_enabled", "cloudflare_account_id"),
             ("clef_enabled", "cloudflare_api_token"),
+            ("gemini_input_price", "gemini_output_price"),
+            ("gemini_output_price", "gemini_input_price"),
         ):
-            if getattr(self, given) and not getattr(self, needed):
+            if getattr(self, given) and needed not in self.model_fields_set:
                 raise StartupError(f"{needed.upper()}: falta esta variável, que acompanha {given.upper()}.")
         return self
 

@@ -37,6 +37,12 @@ CLEF_ENABLED = _config.clef_enabled
 CLOUDFLARE_ACCOUNT_ID = _config.cloudflare_account_id
 CLOUDFLARE_API_TOKEN = _config.cloudflare_api_token
 CLOUDFLARE_API_URL = _config.cloudflare_api_url
+GEMINI_API_KEY = _config.gemini_api_key
+GEMINI_MODEL = _config.gemini_model
+GEMINI_API_URL = _config.gemini_api_url
+GEMINI_INPUT_PRICE = _config.gemini_input_price
+GEMINI_OUTPUT_PRICE = _config.gemini_output_price
+MATCH_THRESHOLD = _config.caderninho_match_threshold
 DRAIN_SECONDS = _config.caderninho_drain_seconds
 HEARTBEAT_SECONDS = _config.caderninho_heartbeat_seconds
 LOGGING = logs.configuration(_config.caderninho_log_level, _config.sentry_dsn)
@@ -69,6 +75,8 @@ INSTALLED_APPS = [
     "caderninho",
     "mcp_bridge",
     "sync",
+    "planning.invoices",
+    "planning.ledger",
     "planning",
     "finance",
     "household",

@@ -7,6 +7,8 @@ urlpatterns = [
     path("health", health, name="health"),
     path("", include("household.urls")),
     path("", include("planning.urls")),
+    path("", include("planning.invoices.urls")),
+    path("", include("planning.ledger.urls")),
     path("", include("sync.urls")),
     path("", include("mcp_bridge.urls")),
     path("", include("caderninho.first_run.urls")),

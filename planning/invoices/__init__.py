@@ -1,0 +1,1 @@
+"""NF-e reading, products and stock."""

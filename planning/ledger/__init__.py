@@ -1,0 +1,1 @@
+"""Shared costs: groups, charges and settlements."""
