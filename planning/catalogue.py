@@ -8,6 +8,7 @@ from planning.cards import catalogue as cards
 from planning.categories import catalogue as categories
 from planning.entries import catalogue as entries
 from planning.forecast import catalogue as forecast
+from planning.goals import catalogue as goals
 from planning.reports import catalogue as reports
 from planning.review import catalogue as review
 from planning.rules import catalogue as rules
@@ -24,6 +25,7 @@ __all__ = [
     "deletion",
     "entries",
     "forecast",
+    "goals",
     "reports",
     "review",
     "rules",

@@ -7,6 +7,7 @@ from planning.categories import models as categories
 from planning.entries import decisions
 from planning.entries import models as entries
 from planning.forecast import models as forecast
+from planning.goals import models as goals
 from planning.reports import models as reports
 from planning.review import models as review
 from planning.rules import models as rules
@@ -22,6 +23,7 @@ __all__ = [
     "decisions",
     "entries",
     "forecast",
+    "goals",
     "reports",
     "review",
     "rules",

@@ -8,6 +8,7 @@ PACKAGES = (
     "categories",
     "entries",
     "forecast",
+    "goals",
     "reports",
     "review",
     "rules",

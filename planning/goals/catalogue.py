@@ -1,0 +1,1 @@
+"""The modules that define this package's operations."""
