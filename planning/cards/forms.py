@@ -51,20 +51,24 @@ class MoveForm(OperationForm):
         return self
 
 
-class PlanForm(OperationForm):
+class _PlanFields(OperationForm):
     operation = save_installment_plan
     description = forms.CharField(label="O que foi comprado")
     category = CategoryField(required=False)
 
 
-class NewPlanForm(PlanForm):
+class PlanForm(_PlanFields):
+    def payload(self) -> dict[str, Any]:
+        """What was left as it was stays the bank's, or a rule's."""
+        given = super().payload().items()
+        return {name: value for name, value in given if value != self.initial.get(name)}
+
+
+class NewPlanForm(_PlanFields):
     account_id = AccountField(label="Cartão", only=lambda account: account.is_card)
     total_minor = MoneyField(label="Valor total")
     count = _number("Número de parcelas", required=True)
     date = DayField(label="Data da compra")
-    first_part = _number("Contar a partir da parcela", help_text="Em branco, desde a primeira.")
+    first_part = _number("Desde a parcela", help_text="Deixa as anteriores de fora.")
 
     field_order = ["description", "account_id", "total_minor", "count", "date", "first_part", "category"]
-
-    def payload(self) -> dict[str, Any]:
-        return {name: value for name, value in super().payload().items() if value is not None}

@@ -11,9 +11,10 @@ from household.operations.registry import reads
 from household.operations.schemas import Id, Output
 from planning.accounts.roster import HouseholdAccount, roster
 from planning.cards.bills import BriefBill, FullBill, in_full
+from planning.cards.card import CycleSource
 from planning.cards.names import card_named, cards_named, no_such_bill, parse_bill_id
 from planning.cards.outlook import CURRENT, is_coming
-from planning.cards.wallet import CycleSource, Ledger, Wallet
+from planning.cards.wallet import Ledger, Wallet
 from planning.entries.filters import Freshness, Scope, View
 
 

@@ -11,9 +11,10 @@ from typing import NamedTuple
 
 from finance.days import today
 from finance.models import AccountType
+from planning.cards.card import Card
 from planning.cards.cycles import Calendar, Period
 from planning.cards.statements import CLEARING, Statement, Status
-from planning.cards.wallet import Card, Wallet
+from planning.cards.wallet import Wallet
 
 # The bill due nearest to that long ago is the last one that fell due. No earlier one can still be owed.
 CURRENT = timedelta(days=16)

@@ -56,7 +56,7 @@ class Plan:
     def last(self) -> Line:
         return self.parts[-1]
 
-    @property
+    @cached_property
     def typed(self) -> bool:
         return any(part.id.startswith(TYPED) for part in self.parts)
 

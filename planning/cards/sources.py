@@ -17,7 +17,7 @@ from finance.models import Origin, Transaction
 from finance.source_rows import DEBIT
 from planning.cards.lines import Line
 from planning.cards.models import BILL_EDIT, PLAN_EDIT
-from planning.cards.plans import Plan, Settlement, find_endings, joined
+from planning.cards.plans import TYPED, Plan, Settlement, find_endings, joined
 from planning.entries.decisions import Edit
 from planning.entries.ids import entries_named
 from planning.entries.kinds import Kind
@@ -51,7 +51,9 @@ class CardRows:
 
     @cached_property
     def _edited(self) -> dict[str, tuple[EntryRow, dict[str, Any]]]:
-        found = Edit.objects.filter(field__in=_EDITS, part=Part.WHOLE).order_by("revision")
+        found = Edit.objects.filter(
+            Q(field__in=_EDITS) | Q(field="kind", row_id__startswith=TYPED), part=Part.WHOLE
+        ).order_by("revision")
         edits = fetch(found, "row_id", "field", "value")
         entries = entries_named({row_id for row_id, _, _ in edits}) if edits else {}
         edited: dict[str, tuple[EntryRow, dict[str, Any]]] = {}
@@ -73,10 +75,12 @@ class CardRows:
             owed = entry.magnitude if direction == DEBIT else -entry.magnitude
             plan = links.get(entry.row_id, {}).get(Topic.PLAN)
             day = date.fromisoformat(plan.details["day"]) if plan and plan.details else entry.source_day
+            kind = entry.source_kind
             if origin == Origin.MANUAL:
                 day, owed = entry.day, -int(said.get("amount_minor", -owed))
+                kind = said.get("kind", kind) if owed < 0 else kind  # a credit may be a payment
             moved_to = date.fromisoformat(said[BILL_EDIT]) if BILL_EDIT in said else None
-            facts = (entry.currency, entry.source_kind, entry.pending, entry.bill_id, entry.card_number, entry.plan_id)
+            facts = (entry.currency, kind, entry.pending, entry.bill_id, entry.card_number, entry.plan_id)
             line = Line(entry.id, day, owed, *facts, entry.installment or 0, moved_to)
             lines[entry.id] = None if origin == Origin.MANUAL and said.get("deleted") else line
         return lines

@@ -13,9 +13,10 @@ from household.operations.refusals import Refusal
 from household.operations.registry import writes
 from household.operations.schemas import Done, Id, Patch
 from planning.accounts.roster import HouseholdAccount, account_named, roster
+from planning.cards.card import Card
 from planning.cards.models import BILL_EDIT, BillMark, CardTerms
 from planning.cards.names import card_named
-from planning.cards.wallet import Card, Wallet
+from planning.cards.wallet import Wallet
 from planning.entries.edits import assign
 from planning.entries.ids import require_entries
 from planning.entries.rows import Part

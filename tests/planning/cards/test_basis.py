@@ -38,7 +38,7 @@ def rows(pluggy, card, bank):
 def test_totals_groups_lists_and_the_bridge_agree(rows, basis, months):
     assert [month(number, basis=basis)[0] for number in (4, 5, 6)] == months
     by_month = get_spending(OPERATOR, {"basis": basis, "group_by": ["month"]}).groups
-    assert [f"{group.total_minor / 100:.2f}" for group in by_month] == [m for m in months if m != "0.00"]
+    assert [group.total_minor for group in by_month] == [int(m.replace(".", "")) for m in months if m != "0.00"]
     for number in (4, 5, 6):
         scope = {"month": f"2026-{number:02d}", "basis": basis}
         (total,) = get_overview(OPERATOR, scope | {"explain": True}).totals

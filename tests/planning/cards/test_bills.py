@@ -185,6 +185,14 @@ class TestStatus:
         pluggy.sync()
         assert statuses()["10/06"] == "paid"
 
+    @pytest.mark.parametrize("kind", ["transfer", "bill_payment"])
+    def test_a_manual_card_is_paid_by_a_typed_credit(self, pluggy, kind):
+        key = manual_card()
+        purchase = {"account_id": key, "amount_minor": -1000, "date": "2026-05-10"}
+        payment = {"account_id": key, "amount_minor": 1000, "date": "2026-06-07", "kind": kind}
+        add_transactions(OPERATOR, {"transactions": [purchase, payment]})
+        assert (statuses()["07/06"], totals()["07/07"]) == ("paid", 0)
+
     def test_a_reversed_payment_pays_nothing(self, pluggy, card):
         closed(card, "20/06", "50.00")
         card.row("14/06", "-50.00", "Pagamento recebido")
