@@ -10,10 +10,11 @@ from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django_htmx.http import HttpResponseClientRedirect
 from django_htmx.middleware import HtmxDetails
 
+from household.navigation import collaborator_home
 from household.operations.refusals import Refusal
 
 View = TypeVar("View", bound=Callable[..., HttpResponseBase])
@@ -41,6 +42,8 @@ class AdministratorsOnlyMiddleware(LoginRequiredMiddleware):
                 return HttpResponseClientRedirect(redirect_to_login(htmx.current_url_abs_path or "/").url)
             return super().process_view(request, view_func, view_args, view_kwargs)
         if not (request.user.is_superuser or getattr(view_func, "open_to_collaborators", False)):
+            if request.path == "/":
+                return redirect(collaborator_home(request))
             raise PermissionDenied
         return None
 

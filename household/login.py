@@ -10,10 +10,11 @@ from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm
 from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import reverse, reverse_lazy
+from django.urls import reverse_lazy
 from django.utils import timezone
 
 from household import login_limit, setup_link
+from household.navigation import collaborator_home
 from household.passwords import LengthValidator
 
 
@@ -44,7 +45,7 @@ class Login(views.LoginView):
         return redirect(self.get_success_url())
 
     def get_default_redirect_url(self) -> str:
-        return super().get_default_redirect_url() if self.request.user.is_superuser else reverse("settings")
+        return super().get_default_redirect_url() if self.request.user.is_superuser else collaborator_home(self.request)
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         return super().get_context_data(awaiting_setup=setup_link.is_needed(), **context)

@@ -1,12 +1,18 @@
 """The workspace's menu. An item whose URL name does not exist is left out."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
+from django.contrib.auth.models import User
 from django.http import HttpRequest
 from django.urls import NoReverseMatch, reverse
 
 SHORTCUTS = 4  # the first items of the menu are the phone's bottom bar
+
+# By an extra's URL name: whether the household uses it or, for a collaborator, whether they were granted any of it.
+# Each app adds its own, as one cheap query.
+IN_USE: dict[str, Callable[[User], bool]] = {}
 
 
 @dataclass(frozen=True)
@@ -54,13 +60,12 @@ MAIN: Sections = [
             Item("month_end", "Fechar o mês", "calendar-check"),
         ],
     ),
-    (
-        "Extras",
-        [
-            Item("invoices", "Notas fiscais", "receipt-text", for_collaborators=True),
-            Item("ledger", "Rateios", "handshake", for_collaborators=True),
-        ],
-    ),
+]
+
+# In the menu once they are used, and in Ajustes until then.
+EXTRAS = [
+    Item("invoices", "Notas fiscais", "receipt-text", "O que veio em cada compra, e o estoque", for_collaborators=True),
+    Item("ledger", "Rateios", "handshake", "Contas divididas com outras pessoas", for_collaborators=True),
 ]
 
 SETTINGS_HOME = Item("settings", "Ajustes", "settings", for_collaborators=True)
@@ -99,8 +104,10 @@ class Menu:
     """What one request's user may open, and where in it they are."""
 
     def __init__(self, request: HttpRequest) -> None:
-        self.sections = _offered(MAIN, request)
-        self.settings = _offered(SETTINGS, request)
+        used = _used_extras(request)
+        unused = [item for item in EXTRAS if item not in used and request.user.is_superuser]
+        self.sections = _offered([*MAIN, ("Extras", used)], request)
+        self.settings = _offered([*SETTINGS, ("Extras", unused)], request)
         main, settings = _items(self.sections), [SETTINGS_HOME, *_items(self.settings)]
         self.shortcuts = main[:SHORTCUTS]
         # A page belongs to the item with the longest address that starts its own.
@@ -115,6 +122,17 @@ class Menu:
             self.parent = self.current
         elif self.in_settings and self.current != SETTINGS_HOME:
             self.parent = SETTINGS_HOME
+
+
+def collaborator_home(request: HttpRequest) -> str:
+    """The first thing that they were granted."""
+    return next(item.url for item in [*_used_extras(request), SETTINGS_HOME] if item.url)
+
+
+def _used_extras(request: HttpRequest) -> list[Item]:
+    if not isinstance(user := request.user, User):
+        return []
+    return [item for item in EXTRAS if item.url_name in IN_USE and IN_USE[item.url_name](user)]
 
 
 def _offered(sections: Sections, request: HttpRequest) -> Sections:

@@ -42,8 +42,8 @@ class Route:
     def read(self, request: HttpRequest, path_values: dict[str, str], caller: Caller) -> dict[str, Any]:
         """Input in the wrong place is refused: ignoring a filter or a dry_run would be worse."""
         if self.uploads:
-            # The operation refuses a caller who may not, and nothing of theirs is read.
-            return self._form(request) | path_values if self.operation.allows(caller) else {}
+            self.operation.admit(caller, path_values)
+            return self._form(request) | path_values
         body = read_body(request)
         if not self.takes_body:
             if body.strip() and parse_object(body):

@@ -48,12 +48,17 @@ class Caller:
     def holds_token(self) -> bool:
         return self.door in TOKEN_DOORS
 
-    def may(self, scope: Scope) -> bool:
+    @property
+    def administers(self) -> bool:
+        """An administrator, or the operator. Any other login is a collaborator."""
+        return self.door is Door.COMMAND if self.user is None else self.user.is_superuser
+
+    def may(self, scope: Scope, *, as_collaborator: bool = False) -> bool:
         if scope not in self.scopes or (scope is Scope.MANAGE and self.holds_token):
             return False
         if self.user is None:
-            return self.door is Door.COMMAND
-        return self.user.is_active and self.user.is_superuser
+            return self.administers
+        return self.user.is_active and (self.administers or as_collaborator)
 
 
 OPERATOR = Caller(None, Door.COMMAND)

@@ -65,6 +65,11 @@ class Refusal(Exception):
         return {"error": self.code, "message": self.message} | ({"issues": self.issues} if self.issues else {})
 
     @classmethod
+    def forbidden(cls) -> Self:
+        """Names nothing, so that it reads the same whether or not the record exists."""
+        return cls("FORBIDDEN", "Este acesso não permite esta operação. Peça a um administrador.")
+
+    @classmethod
     def of_field(cls, path: str, message: str, code: str = "INVALID_INPUT") -> Self:
         return cls(code, message, [Issue(path=path, message=message)])
 

@@ -2,7 +2,8 @@
 
 import inspect
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Generic, TypedDict, TypeVar, Unpack, get_type_hints
 
@@ -30,6 +31,8 @@ class Doors(TypedDict, total=False):
     mcp: bool
     rest: str  # method and path under /api/v1/, such as "PATCH accounts/{id}"
     name: str  # where it is not the function's
+    # Opens it to collaborators. `authorise(caller, input)` raises `Refusal.forbidden()` unless that one may.
+    authorise: Callable[[Caller, Any], object]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,6 +44,7 @@ class Operation(ABC, Generic[Out]):
     scope: Scope
     mcp: bool = False
     rest: str = ""
+    authorise: Callable[[Caller, Any], object] | None = None
 
     def __post_init__(self) -> None:
         if self.name in OPERATIONS or (self.scope is Scope.MANAGE and (self.mcp or self.rest)):
@@ -49,18 +53,32 @@ class Operation(ABC, Generic[Out]):
 
     def __call__(self, caller: Caller, data: Mapping[str, Any] | Input | None = None, *, key: str | None = None) -> Out:
         """Runs it for that caller, or raises a Refusal. `key` is a write's idempotency key."""
+        with self._guarded(caller):
+            return self._run(caller, self._validated({} if data is None else data), key)
+
+    def admit(self, caller: Caller, address: Mapping[str, str]) -> None:
+        """Refuses before an upload is read. `authorise` then sees only the input that the address carries."""
+        with self._guarded(caller):
+            self._check(caller, self.input.model_construct(None, **address))
+
+    def allows(self, caller: Caller) -> bool:
+        door_is_open = {Door.MCP: self.mcp, Door.REST: bool(self.rest)}.get(caller.door, True)
+        return door_is_open and caller.may(self.scope, as_collaborator=self.authorise is not None)
+
+    @contextmanager
+    def _guarded(self, caller: Caller) -> Iterator[None]:
         try:
             if not self.allows(caller):
-                raise Refusal("FORBIDDEN", "Este acesso não permite esta operação. Peça a um administrador.")
-            return self._run(caller, self._validated({} if data is None else data), key)
+                raise Refusal.forbidden()
+            yield
         except Refusal as refusal:
             if refusal.code == "FORBIDDEN":
                 self._audit(caller, refusal=refusal.code)
             raise
 
-    def allows(self, caller: Caller) -> bool:
-        door_is_open = {Door.MCP: self.mcp, Door.REST: bool(self.rest)}.get(caller.door, True)
-        return door_is_open and caller.may(self.scope)
+    def _check(self, caller: Caller, data: Input) -> None:
+        if self.authorise and not caller.administers:
+            self.authorise(caller, data)
 
     @abstractmethod
     def _run(self, caller: Caller, data: Input, key: str | None) -> Out: ...
@@ -83,24 +101,30 @@ class ReadOperation(Operation[Out]):
 
     def _run(self, caller: Caller, data: Input, key: str | None) -> Out:
         with snapshot():
+            self._check(caller, data)
             return self.function(caller, data)
 
 
 @dataclass(frozen=True, kw_only=True)
 class WriteOperation(Operation[Out]):
     function: Callable[[Write, Any], Out]
-    prepare: Callable[[Any], object] | None = None
+    prepare: Callable[..., object] | None = None
     destructive: bool = True
     reaches_outside: bool = False
 
     def _run(self, caller: Caller, data: Input, key: str | None) -> Out:
         rehearsal = isinstance(data, Rehearsable) and data.dry_run
         claim = Claim.of(caller.user, self.name, key, data) if key and caller.user and not rehearsal else None
-        # Looking before the prepare step spares a repeat its HTTP; the look under the lock is the one that decides.
-        if self.prepare and (replayed := self._replay(claim)):
-            return replayed
-        prepared = self.prepare(data) if self.prepare else data
+        prepared: object = data
+        if self.prepare:
+            # Looking now spares a refused or repeated call its HTTP; the looks under the lock are the ones that decide.
+            self._check(caller, data)
+            if replayed := self._replay(claim):
+                return replayed
+            takes_caller = len(inspect.signature(self.prepare).parameters) > 1
+            prepared = self.prepare(caller, data) if takes_caller else self.prepare(data)
         with write_lock() as revision:
+            self._check(caller, data)
             if replayed := self._replay(claim):
                 transaction.set_rollback(True)
                 return replayed
@@ -143,7 +167,8 @@ def reads(
 
 
 class WriteOptions(Doors, total=False):
-    prepare: Callable[[Any], object]  # turns the input into the function's argument, outside any transaction
+    # `prepare(input)` or `prepare(caller, input)` makes the function's argument, outside any transaction.
+    prepare: Callable[[Any], object] | Callable[[Caller, Any], object]
     destructive: bool  # False if it only ever adds
     reaches_outside: bool
 

@@ -90,7 +90,7 @@ def test_a_collaborator_reaches_only_their_own_settings(client, collaborator):
     assert "/senha/" in settings
     assert "/contas/" not in settings
     assert "/conexoes/" not in settings
-    for path in ("/", "/contas/", "/pessoas/", "/conexoes/", "/importacoes/", "/comecar/"):
+    for path in ("/contas/", "/pessoas/", "/conexoes/", "/importacoes/", "/comecar/"):
         assert client.get(path).status_code == 403
 
 
