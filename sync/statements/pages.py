@@ -61,7 +61,7 @@ def draft(request: HttpRequest, id: UUID) -> HttpResponse:
         return redirect("statements")
     caller = Caller.of(request)
     form = request.POST if request.method == "POST" else request.GET
-    given = choices.input_from(form) | {"file": Upload(kept.name, bytes(kept.content))}
+    given: dict[str, Any] = choices.input_from(form) | {"file": Upload(kept.name, bytes(kept.content))}
     preview, problem = None, ""
     try:
         if "confirm" in request.POST:
@@ -72,9 +72,9 @@ def draft(request: HttpRequest, id: UUID) -> HttpResponse:
     except Refusal as refusal:
         problem = refusal.message
     # A choice that does not fit is dropped, so that the page can offer it again.
-    for attempt in (given, given | {"accounts": []}, given | {"accounts": [], "columns": None}):
+    for dropped in ((), ("accounts",), ("accounts", "columns")):
         try:
-            preview = preview_statement(caller, attempt)
+            preview = preview_statement(caller, {name: given[name] for name in given.keys() - dropped})
             break
         except Refusal as refusal:
             problem = problem or refusal.message

@@ -54,7 +54,7 @@ class Command(OperatorCommand):
                 answer = HOW_TO_ANSWER.get(refusal.issues[0]["path"]) if refusal.code == "ANSWER_NEEDED" else ""
                 message = f"{refusal.message} Use {answer}" if answer else refusal.message
                 error = {"file": _printable(file), "error": message, "code": refusal.code}
-                self.stdout.write(to_json(error).decode() if json else f"{error['file']}: {message}")
+                self.stdout.write(to_json(error, ensure_ascii=True).decode() if json else f"{error['file']}: {message}")
             else:
                 self.stdout.write(_as_json(file, result) if json else _as_text(file, result, dry_run))
         if failures:
@@ -82,7 +82,7 @@ def _printable(path: str) -> str:
 def _as_json(file: str, result: Preview) -> str:
     summary = result.model_dump(mode="json", exclude={"statements": {"__all__": {"rows"}}}, exclude_none=True)
     rows = [row for statement in result.statements for row in statement.rows]
-    return to_json(summary | {"file": _printable(file), "rows": rows}, exclude_none=True).decode()
+    return to_json(summary | {"file": _printable(file), "rows": rows}, exclude_none=True, ensure_ascii=True).decode()
 
 
 def _as_text(file: str, result: Preview, dry_run: bool) -> str:

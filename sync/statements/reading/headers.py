@@ -36,9 +36,9 @@ class Start(NamedTuple):
 
     @property
     def standing(self) -> int:
-        """2 for a bank's or an app's own table, 1 for any other that is understood, and 0 for the rest."""
+        """2 for a bank's own table, 1 for any other that is understood, and 0 for the rest."""
         layout, roles = self.header
-        return 2 if layout is not UNKNOWN and not layout.commonplace else int(is_enough(roles))
+        return 2 if layout.bank_code and not layout.commonplace else int(is_enough(roles))
 
 
 class Titles(NamedTuple):

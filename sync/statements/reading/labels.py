@@ -32,7 +32,7 @@ _INCOME = re.compile(
     r"salari|remunerac|provento|rendimento|rend pago|deposito|resgate|(?<!pagamento )recebi|\bcred pix|salary|payroll"
 )
 _CARD_CREDIT = re.compile(r"^(?:pagamento|pagto|pgto|pag fatura|payment)|estorno|cashback|desconto|ajuste|credito d")
-_CONTROLS = re.compile(r"[\x00-\x1f\x7f\u200b-\u200f\ufeff]")
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f\u200b\u200e\u200f\ufeff]")
 
 BILL_FORECAST = re.compile(r"fatura (?:de )?[a-z]+(?: de |[ /])\d{4}")
 

@@ -28,7 +28,10 @@ class Layout:
         return frozenset(map(name_of, self.header.split("|")))
 
     def fits(self, names: Sequence[str]) -> bool:
-        return self.names == set(filter(None, names)) if self.commonplace else self.names.issubset(names)
+        if not self.names.issubset(names):
+            return False
+        others = roles_named([name for name in names if name not in self.names]) if self.commonplace else []
+        return set(others) <= {Role.IGNORE, Role.NOTE, Role.REFERENCE}
 
     def roles_of(self, names: Sequence[str]) -> list[Role]:
         ours = {name_of(name): role for name, role in self.roles.items()}

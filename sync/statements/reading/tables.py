@@ -165,7 +165,7 @@ class Table:
                     new.number = account.lstrip("0")[:60]
                     new.name = f"{model.name} {new.number}".strip()
                 elif account:
-                    new.name, new.number = labels.tidy(account)[:100], ""
+                    new.name, new.number, new.signature = labels.tidy(account)[:100], "", ""
                 if currency != HOME_CURRENCY:
                     new.name += f" ({currency})"
                 statements[account, currency] = self.reading.statement_like(new)
