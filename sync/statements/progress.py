@@ -7,7 +7,7 @@ from datetime import time as clock
 
 from django.db.models import ForeignObjectRel
 from django.utils import timezone
-from pydantic_core import from_json
+from pydantic_core import from_json, to_json
 
 from finance.bulk import delete, upsert
 from finance.days import SAO_PAULO
@@ -103,7 +103,7 @@ def _publish(page: StatementPage, seen_at: datetime, revision: int) -> None:
         publish_rows(account, rows, Origin.FILE, seen_at, revision)
         tags = {alias: key for key, name in Tag.objects.values_list("id", "name") for alias in (fold(name), key)}
         said = [
-            (Edit.key(row_id, Part.WHOLE, field), row_id, Part.WHOLE, field, plain, FROM_FILE)
+            (Edit.key(row_id, Part.WHOLE, field), row_id, Part.WHOLE, field, to_json(plain).decode(), FROM_FILE)
             for row_id, field, value in edits
             for plain in [sorted({tags.get(fold(name), "") for name in value} - {""}) if field == "tags" else value]
         ]

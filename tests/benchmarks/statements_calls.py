@@ -1,0 +1,3 @@
+from tests.benchmarks.calls import Call
+
+CALLS = [Call("Statement files", rest="GET statements", page="/arquivos/")]
