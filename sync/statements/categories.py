@@ -8,7 +8,7 @@ from planning.categories.models import Category
 from planning.categories.pluggy import category_for
 from planning.matching.words import fold
 
-OWN_TRANSFER = "04000000"
+OWN_TRANSFER, BILL_PAYMENT = "04000000", "05100000"
 
 # Pluggy's category for the words that open a name, or one of its parts. The first that fits wins.
 _WORDS = {

@@ -7,7 +7,8 @@ from django.http import QueryDict
 
 from sync.statements.reading.columns import Role
 
-NEW_ACCOUNT = "+"
+NEW_ACCOUNT, NEW_CARD = "+account", "+card"
+_IS_CARD = {NEW_ACCOUNT: False, NEW_CARD: True}
 
 
 class Prompt(NamedTuple):
@@ -64,9 +65,10 @@ SKIPPED = {
 
 
 def input_from(form: QueryDict) -> dict[str, Any]:
-    given: dict[str, Any] = {name: form[name] for name in (*PROMPTS, "person_id", "card") if form.get(name)}
+    given: dict[str, Any] = {name: form[name] for name in (*PROMPTS, "person_id") if form.get(name)}
     if columns := form.getlist("columns"):
         given["columns"] = columns
-    chosen = enumerate(form.getlist("account"))
-    given["accounts"] = [form.get(f"name_{index}", "") if key == NEW_ACCOUNT else key for index, key in chosen]
+    chosen = form.getlist("account")
+    given["cards"] = [_IS_CARD.get(key) for key in chosen]
+    given["accounts"] = [form.get(f"name_{index}", "") if key in _IS_CARD else key for index, key in enumerate(chosen)]
     return given

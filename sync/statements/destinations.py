@@ -35,7 +35,7 @@ class Destination:
 
 
 def destinations(
-    statements: Sequence[Statement], given: Sequence[str], person_id: str, card: bool | None
+    statements: Sequence[Statement], given: Sequence[str], person_id: str, cards: Sequence[bool | None]
 ) -> list[Destination]:
     """`given` has an id or a name for each, or one name for all, or nothing. A name that no account has makes one."""
     if len(given) > 1 and len(given) != len(statements):
@@ -55,6 +55,7 @@ def destinations(
             destination = Destination(known.sources[0], known.label, [one.id for one in known.sources])
         elif fold(name) not in new:
             taken = {other.account.id for other in new.values()}
+            card = cards[position] if position < len(cards) else None
             destination = new[fold(name)] = _opened(statement, name, person_id, card, taken)
         else:
             destination = new[fold(name)]

@@ -17,6 +17,8 @@ from sync.statements.models import LIVE, StatementPage
 
 # Beyond this many amounts, reading the whole period is quicker than naming them.
 _AMOUNTS_NAMED = 5000
+# How many rows of one day and amount a row is compared with.
+_RIVALS = 50
 
 
 def live_pages(account_id: str | None) -> QuerySet[StatementPage]:
@@ -64,7 +66,9 @@ class Holdings:
         for any_words in (False, True):
             for row in fresh:
                 others = candidates.get(_money(row), []) if row.id not in found else []
-                fitting = (old for old in others if _adds_words(row, old) or (any_words and old.id not in ours))
+                fitting = (
+                    old for old in others[:_RIVALS] if _adds_words(row, old) or (any_words and old.id not in ours)
+                )
                 if old := next(fitting, None):
                     others.remove(old)
                     found[row.id] = old.id

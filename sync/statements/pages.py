@@ -26,6 +26,7 @@ from sync.statements.drafts import discard_statement_draft, keep_statement_draft
 from sync.statements.imports import import_statement, list_statement_imports, undo_statement_import
 from sync.statements.models import UNFINISHED, Draft, StatementImport
 from sync.statements.preview import Preview, ShownStatement, preview_statement
+from sync.statements.reading.layouts import UNKNOWN
 from sync.statements.reading.statement import LARGEST_FILE
 
 
@@ -80,15 +81,15 @@ def draft(request: HttpRequest, id: UUID) -> HttpResponse:
             problem = problem or refusal.message
             if not given["accounts"] and "columns" not in given:
                 break
-    context = {"draft": kept, "problem": problem, "waiting": Draft.objects.count() - 1, "chosen": form}
+    context = {"draft": kept, "problem": problem, "waiting": Draft.objects.count() - 1}
     return render(request, "sync/statements/draft.html", context | (_shown(preview, given) if preview else {}))
 
 
 def _shown(preview: Preview, given: dict[str, Any]) -> dict[str, Any]:
     asked = preview.question.field if preview.question else ""
     answers = {name: str(said).lower() for name, said in preview.answers.items()}
-    if preview.table and preview.statements and "purchases_positive" not in answers:
-        answers["purchases_positive"] = ""  # the rows made it plain, but a person may know better
+    if preview.table and any(part.card or part.layout == UNKNOWN.name for part in preview.statements):
+        answers.setdefault("purchases_positive", "")  # the rows made it plain, but a person may know better
     accounts, table = roster(), preview.table
     names = {fold(name) for account in accounts for name in (account.name, account.label)}
 
@@ -102,19 +103,19 @@ def _shown(preview: Preview, given: dict[str, Any]) -> dict[str, Any]:
         "prompts": [
             (name, prompt, answers.get(name) or given.get(name, ""))
             for name, prompt in choices.PROMPTS.items()
-            if name == asked or name in given or answers.get(name) or (name in answers and not asked)
+            if name == asked or name in given or name in answers
         ],
         "statements": [(statement, offered(statement)) for statement in preview.statements],
         "columns": table and list(zip(table.header, table.columns, zip(*table.rows, strict=True), strict=False)),
         "mapping": asked == "columns" or "columns" in given,
         "opens_account": any(statement.new_account for statement in preview.statements),
-        "undecided": next((s for s in preview.statements if s.new_account and not s.kind_is_known), None),
         "free_names": {statement.name: free_name(statement.name, names) for statement in preview.statements},
         "owner": given.get("person_id", SELF),
         "people": Person.objects.all(),
         "roles": choices.ROLES,
         "reasons": choices.SKIPPED,
         "new_account": choices.NEW_ACCOUNT,
+        "new_card": choices.NEW_CARD,
     }
 
 

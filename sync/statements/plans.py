@@ -24,7 +24,16 @@ from sync.statements.reading.balances import Check, check_balances
 from sync.statements.reading.columns import Role
 from sync.statements.reading.files import read_file
 from sync.statements.reading.headers import WIDEST
-from sync.statements.reading.statement import LARGEST_FILE, MOST_ROWS, Answers, Line, Reading, Statement, Unreadable
+from sync.statements.reading.statement import (
+    LARGEST_FILE,
+    MOST_ACCOUNTS,
+    MOST_ROWS,
+    Answers,
+    Line,
+    Reading,
+    Statement,
+    Unreadable,
+)
 from sync.statements.rows import RowMaker, row_ids
 
 REMEMBERED = ("columns", "day_first", "decimal_mark", "purchases_positive")
@@ -36,12 +45,12 @@ Said = tuple[str, str, str | Sequence[str]]
 class StatementFile(Input):
     file: Annotated[Upload, Largest(LARGEST_FILE)]
     """OFX, OFC, CSV, TXT, XLS or XLSX."""
-    accounts: Annotated[list[Text], Field(max_length=100)] = []
+    accounts: Annotated[list[Text], Field(max_length=MOST_ACCOUNTS)] = []
     """An id or a name for each account in the file, in the preview's order. A new name makes an account."""
     person_id: Id = SELF
     """Who owns a new account."""
-    card: bool | None = None
-    """Whether a new account is a credit card, where the file does not say."""
+    cards: Annotated[list[bool | None], Field(max_length=MOST_ACCOUNTS)] = []
+    """In the same order, whether each new account is a credit card, where the file does not say."""
     columns: Annotated[list[Role], Field(max_length=WIDEST)] | None = None
     """What each column of an unknown table holds."""
     day_first: bool | None = None
@@ -104,7 +113,9 @@ def state() -> object:
 def plan(given: StatementFile, reading: Reading) -> Plan:
     find(Person, given.person_id)
     categories, holdings, planned = OwnCategories(), dict[str, Holdings](), []
-    chosen = destinations(reading.statements, given.accounts, given.person_id, given.card) if reading.statements else []
+    chosen = (
+        destinations(reading.statements, given.accounts, given.person_id, given.cards) if reading.statements else []
+    )
     for statement, destination in zip(reading.statements, chosen, strict=True):
         account = destination.account
         held = holdings[account.id] = holdings.get(account.id) or Holdings(destination)

@@ -11,7 +11,7 @@ from finance.source_rows import CREDIT, DEBIT, PENDING, POSTED, SourceRow
 from planning.matching.rows import read_text
 from planning.matching.wordings import Sign
 from planning.matching.words import fold
-from sync.statements.categories import OWN_TRANSFER, pluggy_id_of
+from sync.statements.categories import BILL_PAYMENT, OWN_TRANSFER, pluggy_id_of
 from sync.statements.reading.statement import NO_EXTRAS, Line, Statement
 
 CYCLE = timedelta(days=31)
@@ -97,7 +97,7 @@ class RowMaker:
         label = extras.categories[-1] if extras.categories else ""
         # Organizze files both sides of a move between accounts under this name.
         if extras.transfer or (self._statement.layout == "Organizze" and fold(label) == "transferencias"):
-            details["category_id"] = OWN_TRANSFER
+            details["category_id"] = BILL_PAYMENT if self._is_card and line.amount > 0 else OWN_TRANSFER
         elif label and not self._statement.own_categories and (pluggy_id := pluggy_id_of(label)):
             details["category_id"] = pluggy_id
         party = Party(name=extras.counterparty) if extras.counterparty else Party()

@@ -35,7 +35,7 @@ class Command(OperatorCommand):
         add("--person", dest="person_id", metavar="ID", help="who owns a new account")
         add("--dry-run", action="store_true", help="save nothing")
         add("--json", action="store_true", help="a line of JSON for each file")
-        add("--card", action=BooleanOptionalAction, help="whether a new account is a card, where the file does not say")
+        add("--card", action="store_const", const=[True], dest="cards", help="a new account is a credit card")
         add("--columns", type=lambda text: text.split(","), help=f"of an unknown table, each one of: {', '.join(Role)}")
         add("--day-first", action=BooleanOptionalAction, help="whether 03/04 is 3 April")
         add("--decimal-mark", choices=[",", "."])
@@ -43,7 +43,7 @@ class Command(OperatorCommand):
         add("--last-day", metavar="YYYY-MM-DD", help="when the statement ends, if its dates have no year")
 
     def handle(self, *args: Any, files: list[str], dry_run: bool, json: bool, **options: Any) -> None:
-        names = ("accounts", "person_id", "card", *HOW_TO_ANSWER)
+        names = ("accounts", "person_id", "cards", *HOW_TO_ANSWER)
         given = {name: options[name] for name in names if options[name] is not None} | {"rows": MOST_ROWS * json}
         failures = 0
         for file in files:

@@ -8,7 +8,7 @@ from finance.money import DECIMALS, exact_minor
 from sync.statements.reading.statement import Question, Unreadable
 
 _PLAIN = re.compile(r"(-?[0-9]{1,15})[.,]([0-9]{2})")
-_NOISE = re.compile(r"R\$|BRL|[\s'’]", re.IGNORECASE)
+_NOISE = re.compile(r"R\$|(?<![A-Z])\$|BRL|[\s'’]", re.IGNORECASE)
 _SPELLED = re.compile(
     r"(?P<before>[-+(]|\(-|[CD])?(?P<digits>[0-9.,]{1,60})(?P<power>E[-+]?[0-9]{1,2})?(?P<after>[-+)]|[CD]|CR|D[BR])?"
 )

@@ -19,6 +19,7 @@ from sync.statements.reading.tables import Table
 
 FORMATS = "OFX, OFC, CSV, TXT, XLS ou XLSX"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_ENCODINGS = ["utf_8", "cp1252", "utf_16"]
 _NO_ANSWERS = Answers()
 
 
@@ -54,7 +55,8 @@ def _decoded(content: bytes) -> str:
 
     if not content.strip():
         raise Unreadable("O arquivo está vazio.")
-    best = from_bytes(content, cp_isolation=["utf_8", "cp1252", "utf_16"], preemptive_behaviour=False).best()
+    # Statements are full of capitals, accents and asterisks, which the default threshold takes for noise.
+    best = from_bytes(content, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False).best()
     if best is None:
         raise Unreadable(f"Este arquivo não é um texto nem uma planilha. Envie um extrato em {FORMATS}.")
     return str(best)

@@ -88,7 +88,7 @@ def workbook(content: bytes) -> list[Grid]:
                 grids.append(_resplit(Grid(sheet.name, _bounded(row for row in rows if any(row.cells)))))
     except calamine.PasswordError:
         raise Locked from None
-    except (calamine.CalamineError, zipfile.BadZipFile, zlib.error, NotImplementedError, OSError, EOFError):
+    except (calamine.CalamineError, zipfile.BadZipFile, zlib.error, NotImplementedError, OSError, EOFError, ValueError):
         if "EncryptedPackage".encode("utf-16-le") in content:
             raise Locked from None
         raise Unreadable("A planilha está danificada ou incompleta. Baixe o arquivo de novo.") from None

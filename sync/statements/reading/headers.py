@@ -69,7 +69,8 @@ def start_of(rows: Sequence[Row]) -> Start | None:
             above = rows[position - 1].cells if position else []
             named = sum(map(bool, above)) >= sum(map(bool, shape)) and set(_shape(above)) <= {"text", ""}
             roles = roles_named([name_of(cell) for cell in above]) if named else _roles_by_shape(shape)
-            return Start(position, Header(UNKNOWN, roles), _sample(above if named else [], rows[position:], roles))
+            suggested = roles if Role.DATE in roles else _roles_by_shape(shape)
+            return Start(position, Header(UNKNOWN, roles), _sample(above if named else [], rows[position:], suggested))
     return None
 
 

@@ -7,6 +7,7 @@ from itertools import repeat
 from typing import Any
 
 from finance.money import DECIMALS, HOME_CURRENCY, SYMBOLS, rounded_minor
+from planning.matching.words import fold
 from sync.statements.reading import labels
 from sync.statements.reading.amounts import decimal_mark, number_in
 from sync.statements.reading.blocks import Block, blocks_of
@@ -166,6 +167,7 @@ class Table:
                     new.name = f"{model.name} {new.number}".strip()
                 elif account:
                     new.name, new.number, new.signature = labels.tidy(account)[:100], "", ""
+                    new.is_card = new.is_card or fold(account).startswith("cartao")
                 if currency != HOME_CURRENCY:
                     new.name += f" ({currency})"
                 statements[account, currency] = self.reading.statement_like(new)

@@ -127,6 +127,12 @@ def test_an_apps_workbook_keeps_its_accounts_categories_tags_and_transfers():
     assert list(Edit.objects.values_list("value", flat=True)) == ["minha"]
 
 
+def test_an_apps_transfer_to_a_card_pays_its_bill():
+    moved = "Data;Conta origem;Conta destino;Valor\n13/03/2026;Banco;Roxinho;100,00"
+    assert [part.card for part in imported(moved, cards=[None, True]).statements] == [False, True]
+    assert (month(3), set(Entry.objects.values_list("kind", flat=True))) == (("0.00", "0.00"), {"bill_payment"})
+
+
 def test_answers_are_remembered_for_the_same_header():
     table = "Quando;O quê;Quanto\n{};Bar;5,00"
     with pytest.raises(Refusal, match="ANSWER_NEEDED"):

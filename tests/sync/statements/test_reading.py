@@ -173,6 +173,11 @@ def test_files_that_are_no_statement_say_what_they_are():
     assert "danificada" in complaint(xlsx(A=[["Data"]])[:-40])
 
 
+def test_text_that_looks_like_noise_is_still_read():
+    noisy = "AÇAÍ ÁGUA ÓTICA Nº § *** ###"
+    assert rows(nubank(("17/03/2026", "-5.00", noisy)).encode("cp1252")) == [("2026-03-17", -500, noisy)]
+
+
 def test_a_protected_file_says_so():
     content = bytearray(xlsx(A=[["Data"]]))
     content[content.index(b"PK\x01\x02") + 8] |= 1
