@@ -51,6 +51,10 @@ def _documents(content: bytes, media_type: str) -> Sequence[Invoice | Event | Sc
             from planning.invoices.reading.xml import read_xml
 
             return read_xml(content)
+        if media_type == PDF:
+            from planning.invoices.reading.pdf import read_pdf
+
+            return read_pdf(content)
         if media_type in (JPEG, PNG):
             from planning.invoices.reading.pictures import key_in_picture
 

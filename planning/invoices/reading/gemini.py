@@ -111,8 +111,7 @@ class Gemini:
     def ask(self, instruction: str, part: dict[str, Any], schema: dict[str, Any], parse: Callable[[str], T]) -> Call[T]:
         """Never raises for what the service does. `parse` refuses a reply with a ValueError."""
         body = {
-            "systemInstruction": {"parts": [{"text": instruction}]},
-            "contents": [{"role": "user", "parts": [part]}],
+            "contents": [{"role": "user", "parts": [part, {"text": instruction}]}],
             "generationConfig": {
                 "responseMimeType": "application/json",
                 "responseJsonSchema": schema,

@@ -10,7 +10,7 @@ from PIL import Image, ImageFilter, ImageOps
 from planning.invoices.reading.keys import key_in_code
 from planning.invoices.reading.limits import MOST_PIXELS, TooLarge, Unreadable
 
-FORMATS = (zxingcpp.BarcodeFormat.Code128, zxingcpp.BarcodeFormat.QRCode)
+FORMATS = zxingcpp.barcode_formats_from_str("Code128,QRCode")
 LONGEST_SIDE = 4200
 LONGEST_SIDE_SENT = 3200
 TILTS = (6, -6, 12, -12)

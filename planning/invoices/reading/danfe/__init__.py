@@ -1,0 +1,1 @@
+"""The printed form of an invoice, read from where its words lie on the page."""

@@ -1,0 +1,145 @@
+"""The boxes of an NF-e's DANFE, above its items: each has a small label with a value under it."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
+
+from planning.invoices.reading.danfe.printed import DAY, DOCUMENT, MONEY, day_in, key_in, minor
+from planning.invoices.reading.danfe.sheet import Run, Sheet, lines_of, text_of
+from planning.invoices.reading.danfe.table import Table
+from planning.invoices.reading.invoice import Totals
+from planning.invoices.reading.limits import Unreadable
+
+_VALUE = r"(v(alor|lr?|al)?\.? ?)?(tot(al|\.)? ?)?(d[aeo]s? )?"
+TOTAL = rf"{_VALUE}(nota( fiscal)?|nf-?e?)( ?\(?r\$\)?)?$"
+AMOUNTS = {
+    "products_minor": rf"{_VALUE}prod(utos|\.|$)",
+    "services_minor": rf"{_VALUE}servicos$",
+    "discount_minor": rf"{_VALUE}desc(ontos?|\.)?$",
+    "freight_minor": rf"{_VALUE}frete$",
+    "insurance_minor": rf"{_VALUE}seguro$",
+    "other_minor": rf"{_VALUE}(outr\w*\.? desp|desp\w*\.? acess|outr[ao]s$)",
+    "ipi_minor": rf"{_VALUE}ipi$",
+    "st_minor": rf"{_VALUE}icms[ -]?(de |por )?(s\.?t\b|sub)",
+    "import_tax_minor": rf"{_VALUE}(imp\w*\.? (de )?import|ii$)",
+}
+RELIEF = rf"{_VALUE}icms deson"
+POVERTY_FUND = rf"{_VALUE}fcp[ -]?(s\.?t\b|ret)"
+RECIPIENT = r"nome ?/? ?razao|razao social|nome$"
+RECEIVED_FROM = re.compile(r"receb(?:emos|i\(emos\)) de (.{2,120}?),? (?:os|o\(s\)) produto", re.IGNORECASE)
+
+
+class Form:
+    def __init__(self, table: Table) -> None:
+        self.sheet: Sheet = table.sheet
+        self.runs = sorted((run for run in self.sheet.runs if run.middle < table.top), key=lambda run: run.middle)
+        self.text = "\n".join(map(text_of, lines_of(self.runs)))
+        self.key = key_in("\n".join(run.text for run in self.runs)) or key_in(self.text)
+
+    def fields(self) -> dict[str, Any]:
+        total_label, totals = self._totals()
+        recipient = next(self._labels(RECIPIENT), total_label)
+        documents = [
+            (run, match[0]) for _, run in self._boxes(r"c\.?n\.?p\.?j|cpf") if (match := DOCUMENT.search(run.text))
+        ]
+        row = recipient.middle - recipient.size
+        issuer = [document for run, document in documents if run.middle < row]
+        buyer = [document for run, document in documents if row < run.middle < row + 5 * recipient.size]
+        return {
+            "issued_on": day_in(self._text(r"(data|dt\.?) ?(d[ae] |e hora d[ae] |/ ?hora )?emissao|emissao$")),
+            "dispatched_on": day_in(self._text(r"(data|dt\.?) .*(saida|entrada)")),
+            "nature": self._text(r"nat(ureza|\.) (d[ae] )?op"),
+            "status": "authorised" if re.search("[0-9]{15}", self._text("protocolo")) else "unconfirmed",
+            "issuer": {"document": next(iter(issuer), ""), "name": self._issuer_name()},
+            "recipient": {"document": next(iter(buyer), ""), "name": text_of(self._under(recipient))},
+            "totals": totals,
+            "instalments": self._instalments(recipient, total_label),
+        }
+
+    def _labels(self, pattern: str, runs: list[Run] | None = None) -> Iterator[Run]:
+        runs = self.runs if runs is None else runs
+        for run in runs:
+            wrapped = (r.folded for r in runs if _continues(run, r))
+            if re.match(pattern, " ".join([run.folded, *wrapped]).rstrip(":")):
+                yield run
+
+    def _under(self, label: Run) -> list[Run]:
+        """The first line of the label's box."""
+        beside = [run.left for run in self.sheet.runs if run.level_with(label) and run.left > label.centre]
+        left, right = label.left - label.size, min(beside, default=float("inf"))
+        if (walls := self.sheet.walls(label)) and walls[1] <= right + label.size:
+            left, right = walls
+        inside = (
+            run
+            for run in self.sheet.runs
+            if 0.4 * label.size < run.middle - label.middle < 2.2 * (label.size + run.size)
+            and left < run.centre < right
+            and not _continues(label, run)
+        )
+        return next(iter(lines_of(inside)), [])
+
+    def _boxes(self, pattern: str) -> Iterator[tuple[Run, Run]]:
+        return ((label, run) for label in self._labels(pattern) for run in self._under(label))
+
+    def _text(self, pattern: str) -> str:
+        return next((text_of(self._under(label)) for label in self._labels(pattern)), "")
+
+    def _amounts(self, pattern: str, runs: list[Run] | None = None) -> list[tuple[Run, int]]:
+        found = ((label, minor(run.text)) for label in self._labels(pattern, runs) for run in self._under(label))
+        return [(label, amount) for label, amount in found if amount is not None]
+
+    def _totals(self) -> tuple[Run, Totals]:
+        if not (found := self._amounts(TOTAL)):
+            raise Unreadable("Não foi possível achar o valor total da nota no DANFE. Envie o XML da nota.")
+        label, total = found[-1]  # the stub above may repeat it
+
+        def amount(pattern: str, runs: list[Run] | None = None) -> int:
+            """The one nearest the total: the invoice's terms have a discount too."""
+            boxes = self._amounts(pattern, runs)
+            return min(boxes, key=lambda box: abs(box[0].middle - label.middle))[1] if boxes else 0
+
+        amounts = {name: amount(pattern) for name, pattern in AMOUNTS.items()} | {"total_minor": total}
+        stated = Totals.model_validate(amounts)
+        gap = total - stated.products_minor - stated.services_minor - stated.net_charges_minor
+        # These are printed whether or not they count towards the total.
+        if gap and gap == amount(AMOUNTS["services_minor"], self.sheet.runs):
+            amounts["services_minor"] = gap
+        elif gap and gap == amount(POVERTY_FUND):
+            amounts["st_minor"] += gap
+        elif gap and -gap == amount(RELIEF):
+            amounts["relief_minor"] = -gap
+        return label, Totals.model_validate(amounts)
+
+    def _issuer_name(self) -> str:
+        for text in (text_of(sorted(self.sheet.runs, key=lambda run: run.order)), self.sheet.stamps):
+            if match := RECEIVED_FROM.search(text):
+                return match[1]
+        title = next((run for run in self.runs if run.folded == "danfe"), None)
+        box = [
+            r for r in self.runs if title and r.right < title.left and -2 < (r.middle - title.middle) / title.size < 4
+        ]
+        return max(box, key=lambda run: round(run.size, 1)).text if box else ""
+
+    def _instalments(self, recipient: Run, total: Run) -> list[dict[str, Any]]:
+        """Each day, between the recipient and the totals, that has an amount drawn right after it."""
+        town = next((label for label in self._labels("municipio") if label.middle > recipient.middle), total)
+        band = sorted((run for run in self.runs if town.middle < run.middle < total.middle), key=lambda r: r.order)
+        tokens = [match[0] for match in re.finditer(rf"{DAY.pattern}|{MONEY}", text_of(band))]
+        return [
+            {"number": f"{number:03}", "due_on": day, "amount_minor": amount}
+            for number, (day, amount) in enumerate(
+                ((day_in(a), minor(b)) for a, b in pairwise(tokens) if day_in(a) and minor(b)), 1
+            )
+        ]
+
+
+def _continues(label: Run, run: Run) -> bool:
+    """Whether the run is the second line of a label too long for its box."""
+    return (
+        0.5 * label.size < run.middle - label.middle < 1.35 * label.size
+        and abs(run.size - label.size) < 0.05
+        and run.overlap(label.left, label.right) > 0
+        and run.right - run.left <= 1.2 * (label.right - label.left)
+        and not re.search("[0-9]", run.text)
+    )

@@ -1,0 +1,151 @@
+"""An NFC-e's receipt, line by line: from the till's roll, or printed from the tax authority's page."""
+
+import re
+from typing import Any
+
+from planning.invoices.reading.danfe.printed import DOCUMENT, MONEY, NUMBER, day_in, minor, printed_item, readings
+from planning.invoices.reading.danfe.sheet import Run, text_of
+from planning.invoices.reading.invoice import Item
+from planning.invoices.reading.limits import Unreadable
+from planning.matching.words import fold
+
+_UNIT = r"[^\W\d]\w{0,5}"
+FIGURES = re.compile(
+    rf"(?:^|\s)(?P<quantity>{NUMBER}) ?(?P<unit>{_UNIT})\.? ?(?:[xX×] ?)?(?:R\$ ?)?(?<![0-9])(?P<price>{NUMBER})"
+    rf"(?: \(?-?{MONEY}\)?)?? (?:= ?)?(?:R\$ ?)?(?P<total>{MONEY})$"
+)
+UNIT_FIRST = re.compile(rf"(?:^|\s)(?P<unit>{_UNIT}) (?P<quantity>{NUMBER}) (?P<price>{NUMBER}) (?P<total>{MONEY})$")
+ON_THE_WEB = re.compile(
+    rf"(?P<description>.+?) ?\(C[oó]digo: ?(?P<code>[^)]{{1,60}}?) ?\) ?(?:Vl\. Total )?(?P<early>{MONEY} )?"
+    rf"Qtde\.: ?(?P<quantity>{NUMBER}) ?UN: ?(?P<unit>\S+?) ?Vl\. Unit\.: ?(?P<price>{NUMBER})"
+    rf"(?(early)| (?:Vl\. Total )?(?P<total>{MONEY}))"
+)
+HEADER = re.compile(r"descri|\bqt\w*\b.*\b(total|unit)|vl\.? ?(unit|total)")
+END = re.compile(r"(qt\w*|quant\w*)\.? (total )?(de )?itens|sub-?total|(valor )?total\b|valor a pagar")
+ADJUSTMENT = re.compile(rf"(desconto|acrescimo)\b.*?({MONEY})")
+AMOUNTS = {
+    "discount_minor": r"(valor |total )?(d[eo]s? )?descontos?",
+    "freight_minor": r"(valor )?(do )?frete|taxa de entrega",
+    "insurance_minor": r"(valor )?(do )?seguro",
+    "other_minor": r"acrescimos?|outr[ao]s (despesas|valores)",
+}
+METHODS = {
+    "dinheiro": "01",
+    "cheque": "02",
+    "cartao (de )?credito": "03",
+    "cartao (de )?debito": "04",
+    "credito loja|cartao da loja": "05",
+    "vale alimentacao": "10",
+    "vale refeicao": "11",
+    "boleto": "15",
+    "pix|pagamento instantaneo": "17",
+}
+
+
+def read_receipt(lines: list[list[Run]]) -> dict[str, Any] | None:
+    """None if it has no list of items."""
+    texts = [text_of(line) for line in lines]
+    folded = [fold(text) for text in texts]
+    web = next((index for index, text in enumerate(folded) if "(codigo:" in text), None)
+    start = web if web is not None else next((i for i, text in enumerate(folded) if "descri" in text), len(lines))
+    end = next((index for index in range(start + 1, len(lines)) if END.match(folded[index])), None)
+    if end is None:
+        return None
+    items = _web_items(texts[start:end]) if web is not None else _roll_items(lines[start:end])
+    head, foot = texts[:start], "\n".join(folded[end:])
+    issuer = next(((index, m[0]) for index, text in enumerate(head) if (m := DOCUMENT.search(text))), (0, ""))
+    buyer = re.search(r"consumidor.{0,60}?(?:cnpj|cpf)\W*(\S+)", foot, re.DOTALL)
+    recipient = DOCUMENT.match(buyer[1].upper()) if buyer else None
+    return {
+        "model": "65",
+        "issued_on": day_in(foot.partition("emissao")[2]) or day_in(foot) or day_in(" ".join(head)),
+        "status": "authorised" if re.search(r"protocolo.{0,40}?[0-9 ]{15}", foot, re.DOTALL) else "unconfirmed",
+        "issuer": {"document": issuer[1], "name": _issuer_name(head, issuer[0])},
+        "recipient": {"document": recipient[0] if recipient else ""},
+        "items": items,
+        "totals": _totals(foot),
+        "payments": [
+            {"method": method, "amount_minor": minor(match[1])}
+            for name, method in METHODS.items()
+            for match in re.finditer(rf"^(?:[0-9]+ ?- ?)?(?:{name})\b.*?({MONEY})$", foot, re.MULTILINE)
+        ],
+        "change_minor": _amount("troco", foot) or 0,
+    }
+
+
+def _amount(label: str, text: str) -> int | None:
+    match = re.search(rf"^(?:{label})(?:[ :()+-]|r\$)*({MONEY})$", text, re.MULTILINE)
+    return minor(match[1]) if match else None
+
+
+def _totals(foot: str) -> dict[str, int]:
+    """ "Valor total" is the products' total, unless a subtotal came before it."""
+    subtotal = _amount(r"sub-?total|(?:valor )?(?:total )?(?:d[eo]s? )?produtos", foot)
+    stated, due = _amount("(?:valor )?total(?: da nota)?", foot), _amount("(?:valor|total) a pagar", foot)
+    if (total := stated if due is None else due) is None:
+        raise Unreadable("Não foi possível achar o valor total no cupom. Envie o XML da nota.")
+    charges = {name: _amount(label.replace("(", "(?:"), foot) or 0 for name, label in AMOUNTS.items()}
+    return charges | {"products_minor": subtotal or stated or total, "total_minor": total}
+
+
+def _issuer_name(head: list[str], document_line: int) -> str:
+    """Beside its CNPJ, or on the nearest line above."""
+    for text in [*reversed(head[: document_line + 1]), *head[document_line + 1 :]]:
+        name = re.sub(r"\b(CNPJ|CPF|I\.?E\b|IM\b)\W*[0-9]*", "", DOCUMENT.sub("", text)).strip(" :-")
+        if re.search("[A-Za-z]{3}", name) and not re.search("documento auxiliar|danfe|eletronica$", fold(name)):
+            return name
+    return ""
+
+
+def _item(figures: re.Match[str], total: str, code: str, description: str) -> Item:
+    quantities, prices = readings(figures["quantity"]), readings(figures["price"])
+    if not (quantities and prices and description):
+        raise Unreadable(f"Não foi possível ler a linha de valor {total} do cupom. Envie o XML da nota.")
+    unit = re.sub("(?<=..)[xX]$", "", figures["unit"])
+    return printed_item(quantities, prices, minor(total) or 0, code=code, description=description[:120], unit=unit)
+
+
+def _web_items(texts: list[str]) -> list[Item]:
+    items, pending = [], ""
+    for text in texts:
+        pending = f"{pending} {text}".strip()[-400:]
+        if match := ON_THE_WEB.match(pending):
+            description = match["description"].replace("Vl. Total", "").strip()
+            items.append(_item(match, match["total"] or match["early"].strip(), match["code"], description))
+            pending = ""
+    return items
+
+
+def _roll_items(lines: list[list[Run]]) -> list[Item]:
+    """An item's text lies before its figures or, when these share its first line, wraps after them."""
+    header = []
+    while lines and HEADER.search(text := fold(text_of(lines[0]))) and not re.search("[0-9]", text):
+        header.append(text)
+        lines = lines[1:]
+    rows: list[tuple[list[str], re.Match[str]]] = []
+    discounts: dict[int, int] = {}
+    pending: list[str] = []
+    for line in lines:
+        text = text_of(line)[-400:]
+        if adjustment := ADJUSTMENT.match(fold(text)):
+            if adjustment[1] == "desconto":
+                discounts[len(rows) - 1] = minor(adjustment[2]) or 0
+        elif figures := FIGURES.search(text) or UNIT_FIRST.search(text):
+            before = text[: figures.start()]
+            if rows and before and line[0].left < lines[0][0].right and re.match(r"\S*[0-9]\S* ", before):
+                rows[-1][0].extend(pending)
+                pending = []
+            rows.append(([*pending, before], figures))
+            pending = []
+        elif re.search(r"\w", text):
+            pending.append(text)
+    if rows and rows[-1][1].start():
+        rows[-1][0].extend(pending)
+    numbered = bool(header and re.match(r"#|item|seq|n[o°.]", header[0]))
+    coded = "cod" in " ".join(header)
+    items = []
+    for index, (texts, figures) in enumerate(rows):
+        words = " ".join(texts).split()[numbered:]
+        item = _item(figures, figures["total"], "".join(words[:coded]), " ".join(words[coded:]).removeprefix("- "))
+        items.append(item.model_copy(update={"discount_minor": discounts.get(index, 0)}))
+    return items
