@@ -4,14 +4,15 @@ UV := .tools/bin/uv
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: help demo run test lint bench install
+.PHONY: help demo run test test-long lint bench install
 
 help:
-	@echo "make demo    a fictional household, with no credentials"
-	@echo "make run     your own installation"
-	@echo "make test    the tests, on every core"
-	@echo "make lint    style, types, import rules and migrations"
-	@echo "make bench   the benchmarks"
+	@echo "make demo       a fictional household, with no credentials"
+	@echo "make run        your own installation"
+	@echo "make test       the quick tests, on every core"
+	@echo "make test-long  the long tests: faults, fuzzing, installation"
+	@echo "make lint       style, types, import rules and migrations"
+	@echo "make bench      the benchmarks"
 
 demo: $(READY)
 	@exec $(BIN)/caderninho demo $(ARGS)
@@ -20,7 +21,10 @@ run: $(READY)
 	@exec $(BIN)/caderninho serve $(ARGS)
 
 test: $(READY)
-	$(BIN)/pytest --numprocesses auto --dist loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses auto --dist loadfile -m "not long" $(ARGS)
+
+test-long: $(READY)
+	$(BIN)/pytest --numprocesses auto --dist loadfile -m long $(ARGS)
 
 lint: $(READY)
 	$(BIN)/ruff check .
