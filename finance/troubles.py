@@ -56,6 +56,6 @@ def troubles_of(connection: Connection, accounts: Iterable[Account]) -> list[Tro
         connection.item_trouble,
         any(account.absent and not account.closed for account in accounts) and "ACCOUNT_ABSENT",
         connection.import_status == ImportStatus.IDLE and "NEVER_IMPORTED",
-        connection.import_status == ImportStatus.RUNNING and "IMPORT_UNFINISHED",
+        connection.is_reading and "IMPORT_UNFINISHED",
     )
     return [trouble(code) for code in codes if code]

@@ -58,6 +58,11 @@ class Connection(models.Model):
         return self.import_admitted_at and self.import_admitted_at + RESERVATION
 
     @property
+    def is_reading(self) -> bool:
+        """A run's last phase, classification, comes after everything that the bank has."""
+        return self.import_status == ImportStatus.RUNNING and self.import_checkpoint["phase"] != "classification"
+
+    @property
     def consent_expired(self) -> bool:
         return self.consent_expires_at is not None and self.consent_expires_at <= timezone.now()
 

@@ -37,17 +37,17 @@ class Search(Paged):
     quantity: Decimal | None = None
 
 
-class Line(Output):
+class SampleLine(Output):
     amount_minor: Minor | None
     note: str | None = None
     pending: bool = False
-    parts: list["Line"] | None = None
+    parts: list["SampleLine"] | None = None
 
 
 class Found(Output):
     asked: dict[str, object]
-    lines: list[Line]
-    by_account: dict[str, Line] = {}
+    lines: list[SampleLine]
+    by_account: dict[str, SampleLine] = {}
     next_cursor: str | None = None
 
 
@@ -79,10 +79,10 @@ def register():
     @reads(mcp=True, rest="GET samples, POST samples/search")
     def find_samples(caller: Caller, data: Search) -> Found:
         """Finds samples."""
-        unknown = Line(amount_minor=None)
+        unknown = SampleLine(amount_minor=None)
         return Found(
             asked=data.model_dump(mode="json", by_alias=True, exclude_unset=True),
-            lines=[Line(amount_minor=10**29 + 1, note="pão", parts=[unknown]), unknown],
+            lines=[SampleLine(amount_minor=10**29 + 1, note="pão", parts=[unknown]), unknown],
             by_account={"a": unknown},
         )
 

@@ -38,7 +38,7 @@ def test_replies_and_refusals_match_their_schemas(document, reader):
 
 
 def test_a_reply_requires_exactly_what_is_always_sent(document):
-    assert document["components"]["schemas"]["Line"]["required"] == ["amount_minor", "pending"]
+    assert document["components"]["schemas"]["SampleLine"]["required"] == ["amount_minor", "pending"]
 
 
 def test_query_fields_are_parameters_under_their_public_names(document):
