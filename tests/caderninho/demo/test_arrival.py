@@ -14,7 +14,7 @@ def test_everything_that_the_banks_hold_is_imported_to_its_owner(demo_household)
     for source in (account for bank in demo_household.banks for account in bank.accounts):
         account = Account.objects.get(id=imported_id(source))
         assert account.balance_minor == (-source.owed if isinstance(source, Card) else source.balance)
-        assert account.rows.count() == len(source.as_transactions())
+        assert account.rows.filter(origin="pluggy").count() == len(source.as_transactions())
         assert account.person_id == ("self" if source.bank.holder.name.startswith("Marina") else "rafael")
     assert not Transaction.objects.filter(amount_minor=None).exists()
     assert Bill.objects.count() == sum(len(bills) for item in items for bills in item.bills.values())
