@@ -48,7 +48,11 @@ class Verdict(Part):
 
 
 def check(invoice: Invoice) -> Verdict:
-    return Verdict(problems=[*_standing(invoice), *_identity(invoice), *arithmetic(invoice)])
+    sums = list(_arithmetic(invoice))
+    if invoice.source == "pdf" and not Verdict(problems=sums).bookable:
+        message = "As contas não fecham, e a leitura do PDF pode estar errada. Confira os itens ou envie o XML da nota."
+        sums.insert(0, Problem(code="PDF_UNPROVEN", message=message))
+    return Verdict(problems=[*_standing(invoice), *_identity(invoice), *sums])
 
 
 def line_adds_up(item: Item, *, printed: bool) -> bool:
@@ -59,7 +63,7 @@ def line_adds_up(item: Item, *, printed: bool) -> bool:
     return abs(item.quantity * item.unit_price - Decimal(item.total_minor) / 100) <= slack
 
 
-def arithmetic(invoice: Invoice) -> Iterator[Problem]:
+def _arithmetic(invoice: Invoice) -> Iterator[Problem]:
     totals = invoice.totals
     if not invoice.items:
         yield Problem(code="NO_ITEMS", message="A nota está sem itens.", path="items")
@@ -74,8 +78,9 @@ def arithmetic(invoice: Invoice) -> Iterator[Problem]:
         message = f"Os itens somam {format_money(summed)}, mas o total dos produtos é {format_money(stated)}."
         yield Problem(code="ITEMS_MISMATCH", message=message, path="totals.products_minor")
     if abs((computed := stated + totals.net_charges_minor) - totals.total_minor) > 1:
-        # An import's total also carries taxes that are otherwise inside the price.
-        imported = computed < totals.total_minor and all(item.cfop.startswith("3") for item in invoice.items)
+        # An import is exempt from the formula: its taxes may be inside the price or on top of it.
+        plausible = totals.total_minor >= computed - totals.import_tax_minor
+        imported = plausible and all(item.cfop.startswith("3") for item in invoice.items)
         yield Problem(
             code="IMPORT_TOTAL" if imported else "TOTAL_MISMATCH",
             message=f"Produtos, descontos, frete e impostos dão {format_money(computed)}, "

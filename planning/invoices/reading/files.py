@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from io import BytesIO
+from pathlib import PurePosixPath
 
 from pydantic import ValidationError
 
@@ -40,8 +41,8 @@ def media_type_of(content: bytes) -> str:
     for signature, media_type in SIGNATURES.items():
         if content.startswith(signature):
             return media_type
-    if content[:1024].lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"<"):
-        return XML
+    if (start := content[:1024].lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").lower()).startswith(b"<"):
+        return "" if start.startswith((b"<!doctype html", b"<html")) else XML
     return PDF if b"%PDF-" in content[:1024] else ""
 
 
@@ -69,12 +70,14 @@ def _documents(content: bytes, media_type: str) -> Sequence[Invoice | Event | Sc
 
 def _unpacked(content: bytes) -> Iterator[Found]:
     entries = _entries(content)
-    if not any(media_type_of(data) == XML for _, data in entries):
+    stems = {PurePosixPath(name).stem for name, data in entries if media_type_of(data) == XML}
+    if not stems:
         raise Unreadable("O ZIP não tem nenhum XML. Envie PDFs e fotos fora dele, um a um.")
     for name, data in entries:
-        # Shops send each XML with its DANFE, which says less and takes far longer to read.
+        if (media_type := media_type_of(data)) == PDF and PurePosixPath(name).stem in stems:
+            continue  # an XML's own DANFE, which says less
         try:
-            if (media_type := media_type_of(data)) != XML:
+            if media_type != XML:
                 raise Unreadable("Não é um XML. Se for outra nota, envie-a fora do ZIP.")
             yield from [Found(document, XML, data, name) for document in _documents(data, XML)]
         except Unreadable as refusal:

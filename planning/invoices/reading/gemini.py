@@ -153,8 +153,9 @@ class Gemini:
                         raise _Failed("timeout")
                     if len(content) > LARGEST_REPLY:
                         raise _Failed("invalid_reply")
-        except requests.RequestException:
-            raise _Failed("timeout" if time.monotonic() >= deadline else "network") from None
+        except requests.RequestException as error:
+            late = isinstance(error, requests.Timeout) or time.monotonic() >= deadline
+            raise _Failed("timeout" if late else "network") from None
         if response.status_code != 200:
             raise _Failed(_failure_of(response.status_code, content))
         return content

@@ -3,9 +3,11 @@
 import re
 import threading
 import zlib
+from collections import Counter
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from io import BytesIO
+from math import prod
 
 import pdfplumber
 import pypdfium2
@@ -19,6 +21,7 @@ from planning.invoices.reading.limits import MIB, MOST_PAGES, MOST_PIXELS, MOST_
 DAMAGED = "O PDF está incompleto ou danificado. Baixe-o de novo."
 FEWEST_LETTERS = 200  # a scanner's app signs its pages
 LARGEST_DRAWING = 20 * MIB
+MOST_MARKS = 600_000  # letters and shapes
 RENDERED_PIXELS = 9_000_000  # an A4 page at 300 dpi
 
 _PDFIUM = threading.Lock()  # it is not thread-safe, even across documents
@@ -32,9 +35,12 @@ def read_pdf(content: bytes) -> list[Invoice] | list[Scan]:
         scanned = _is_scan(document)
         if scanned and len(document) > MOST_SCANNED_PAGES:
             raise TooLarge(f"O PDF tem mais de {MOST_SCANNED_PAGES} páginas digitalizadas. Envie uma nota por arquivo.")
-    if scanned:
-        return [Scan(access_key=_barcode_key(content))]
-    return read_danfes(_sheets(content), lambda: _barcode_key(content))
+    if not scanned and (invoices := read_danfes(_sheets(content), lambda: _barcode_key(content))):
+        return invoices
+    # With a key in its barcode, a page whose fonts hide their letters is as good as a picture.
+    if (key := _barcode_key(content)) or scanned:
+        return [Scan(access_key=key)]
+    raise Unreadable("Este PDF não é o DANFE de uma NF-e nem de uma NFC-e.")
 
 
 @contextmanager
@@ -49,33 +55,32 @@ def _opened(content: bytes) -> Iterator[pypdfium2.PdfDocument]:
 
 def _check_streams(content: bytes) -> None:
     """The PDF libraries unpack whatever they are given. Pictures are limited by their pixels instead."""
-    room, view = LARGEST_DRAWING, memoryview(content)
-    for stream in re.finditer(rb">>\s*stream\r?\n", content):
-        if re.search(rb"/Subtype\s*/Image", content[max(stream.start() - 600, 0) : stream.start()].split(b" obj")[-1]):
-            continue
-        try:
-            room -= len(
-                zlib.decompressobj().decompress(view[stream.end() : content.find(b"endstream", stream.end())], room)
-            )
-        except zlib.error:
-            continue
+    room = LARGEST_DRAWING
+    for piece in content.split(b"endstream"):
+        head, *stream = re.split(rb"stream\r?\n", piece, maxsplit=1)
+        if stream and not re.search(rb"/Subtype\s*/Image", head.rpartition(b" obj")[2]):
+            with suppress(zlib.error):
+                room -= len(zlib.decompressobj().decompress(stream[0], room))
         if room <= 0:
             raise TooLarge(f"Descompactado, o PDF passa de {LARGEST_DRAWING // MIB} MiB. Envie o XML da nota.")
 
 
 def _is_scan(document: pypdfium2.PdfDocument) -> bool:
     """Also when a scanner laid its own guess of the text over the picture: that is no proof of what is printed."""
-    letters, guessed = 0, False
+    raw, letters, shapes = pypdfium2.raw, 0, 0
+    modes: Counter[bool] = Counter()
     for page in document:
         with closing(page), closing(page.get_textpage()) as text:
             letters += text.count_chars()
-            for drawn in page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE, pypdfium2.raw.FPDF_PAGEOBJ_TEXT]):
-                if drawn.type == pypdfium2.raw.FPDF_PAGEOBJ_TEXT:
-                    mode = pypdfium2.raw.FPDFTextObj_GetTextRenderMode(drawn)
-                    guessed = mode == pypdfium2.raw.FPDF_TEXTRENDERMODE_INVISIBLE
-                elif (size := drawn.get_px_size())[0] * size[1] > MOST_PIXELS:
+            shapes += raw.FPDFPage_CountObjects(page)
+            if letters + shapes > MOST_MARKS or text.count_chars() > MOST_MARKS // 20:
+                raise TooLarge("O PDF tem texto ou desenhos demais para um DANFE. Envie o XML da nota.")
+            for drawn in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_TEXT]):
+                if drawn.type == raw.FPDF_PAGEOBJ_TEXT:
+                    modes[raw.FPDFTextObj_GetTextRenderMode(drawn) == raw.FPDF_TEXTRENDERMODE_INVISIBLE] += 1
+                elif prod(drawn.get_px_size()) > MOST_PIXELS:
                     raise TooLarge(f"Uma imagem do PDF passa de {MOST_PIXELS // 10**6} megapixels.")
-    return guessed or letters < FEWEST_LETTERS
+    return letters < FEWEST_LETTERS or modes[True] > modes[False]
 
 
 def _sheets(content: bytes) -> list[Sheet]:

@@ -7,6 +7,7 @@ from datetime import date
 from functools import lru_cache
 from typing import Any
 
+from charset_normalizer import from_bytes
 from lxml import etree
 
 from planning.invoices.reading.invoice import MOST_ITEMS, Event, Invoice
@@ -16,6 +17,7 @@ from planning.invoices.reading.limits import MOST_ENTRIES, TooLarge, Unreadable
 Element = etree._Element
 Fields = Mapping[str, str]
 
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 PURPOSES = {"1": "normal", "2": "complement", "3": "adjustment", "4": "return", "5": "credit", "6": "debit"}
 AUTHORISED = ("100", "120", "150")
 CANCELLED = ("101", "151", "155")
@@ -65,9 +67,13 @@ def read_xml(content: bytes) -> list[Invoice | Event]:
 
 
 def _parsed(content: bytes) -> Element:
-    parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True)
+    # Not by its declaration: an editor that saves the file again leaves that as it was.
+    text = from_bytes(content, cp_isolation=ENCODINGS, threshold=100, preemptive_behaviour=False).best()
+    parser = etree.XMLParser(
+        encoding="utf-8", resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True
+    )
     try:
-        root = etree.fromstring(content, parser)
+        root = etree.fromstring(str(text or "").strip("\ufeff\x1a\0 \t\r\n").encode(), parser)
     except etree.XMLSyntaxError as error:
         raise Unreadable(f"O XML está incompleto ou danificado na linha {error.lineno}. Baixe-o de novo.") from None
     if root.getroottree().docinfo.internalDTD is not None:

@@ -8,31 +8,48 @@ from planning.invoices.reading.checks import line_adds_up
 from planning.invoices.reading.danfe.form import Form
 from planning.invoices.reading.danfe.printed import key_in
 from planning.invoices.reading.danfe.receipt import read_receipt
-from planning.invoices.reading.danfe.sheet import Sheet
+from planning.invoices.reading.danfe.sheet import Sheet, text_of
 from planning.invoices.reading.danfe.table import Table, find_table
 from planning.invoices.reading.invoice import Invoice, Item
 from planning.invoices.reading.keys import invoice_of_key
 from planning.invoices.reading.limits import Unreadable
 from planning.matching.words import fold
 
+NO_ITEMS = "Não foi possível achar a lista de itens deste DANFE. Envie o XML da nota, ou uma foto dela."
 RECEIPT = re.compile(r"nfc-?e|nota fiscal (eletronica )?(de|do|para) consumidor")
 RETURN_CFOP = re.compile(r"[1-7](20[1289]|210|41[0-3]|503|55[356]|66[012])")
 
 
 def read_danfes(sheets: list[Sheet], barcode_key: Callable[[], str]) -> list[Invoice]:
+    """Empty if its text is no DANFE's."""
     sheets = list({sheet.text: sheet for sheet in sheets}.values())  # a second copy is no second purchase
-    text = "\n".join(sheet.text for sheet in sheets)
-    tables = [table for sheet in sheets if (table := find_table(sheet))]
-    if RECEIPT.search(fold(text)) and not re.search(r"natureza d[ae] op", fold(text)):
-        fields = read_receipt([line for sheet in sheets for line in sheet.lines])
-        if fields:
-            return [_invoice(key_in(text) or barcode_key(), fields, text, sheets)]
-    elif tables:
-        notes = _by_invoice(tables)
+    text = fold(" ".join(sheet.text for sheet in sheets))
+    if RECEIPT.search(text) and not re.search(r"nat(ureza|\.) (d[ae] )?op", text):
+        receipts = _by_receipt(sheets)
+        return [_from_receipt(pages, barcode_key if len(receipts) == 1 else str) for pages in receipts]
+    if notes := _by_invoice([table for sheet in sheets if (table := find_table(sheet))]):
         return [_from_tables(form, pages, barcode_key if len(notes) == 1 else str) for form, pages in notes]
-    if re.search(r"danfe|documento auxiliar da nota", fold(text)):
-        raise Unreadable("Não foi possível achar a lista de itens deste DANFE. Envie o XML da nota, ou uma foto dela.")
-    raise Unreadable("Este PDF não é o DANFE de uma NF-e nem de uma NFC-e.")
+    if re.search("danfe|documento auxiliar da nota", text):
+        raise Unreadable(NO_ITEMS)
+    return []
+
+
+def _by_receipt(sheets: list[Sheet]) -> list[list[Sheet]]:
+    """A receipt ends with its key."""
+    receipts: list[list[Sheet]] = []
+    pending: list[Sheet] = []
+    for sheet in sheets:
+        pending.append(sheet)
+        if key_in(sheet.text):
+            receipts.append(pending)
+            pending = []
+    return receipts or [sheets]
+
+
+def _from_receipt(sheets: list[Sheet], barcode_key: Callable[[], str]) -> Invoice:
+    if not (fields := read_receipt([line for sheet in sheets for line in sheet.lines])):
+        raise Unreadable(NO_ITEMS)
+    return _invoice(key_in(sheets[-1].text) or barcode_key(), fields, "", sheets)
 
 
 def _by_invoice(tables: list[Table]) -> list[tuple[Form, list[Table]]]:
@@ -49,6 +66,10 @@ def _from_tables(form: Form, tables: list[Table], barcode_key: Callable[[], str]
     items = [item for table in tables for item in table.items()]
     fields = form.fields()
     fields["items"] = items
+    pages = re.search(r"(?:folha|fl|pagina)\W{0,3}[0-9]+ ?(?:/|de) ?([0-9]+)", fold(text_of(form.runs)))
+    short = sum(item.total_minor for item in items) < fields["totals"].products_minor
+    if short and pages and int(pages[1]) > len(tables):
+        raise Unreadable(f"Este DANFE tem {int(pages[1])} folhas, e o PDF não traz todas. Envie-o completo, ou o XML.")
     if "devol" in fold(fields["nature"]) or (items and all(RETURN_CFOP.fullmatch(item.cfop) for item in items)):
         fields["purpose"] = "return"
     if items and items[0].cfop.startswith(("1", "2", "3")):
@@ -63,6 +84,7 @@ def _invoice(key: str, fields: dict[str, Any], heading: str, sheets: list[Sheet]
     stamps = fold(" ".join(sheet.stamps for sheet in sheets))
     # A notice may be anywhere, but so may a remark that mentions another invoice.
     notices = [run.folded for sheet in sheets for run in sheet.runs]
+    notices += [fold(text_of(line)) for sheet in sheets for line in sheet.lines]
     said = f"{stamps} {fold(heading)}"
     if re.search("sem valor fiscal|ambiente de homologacao", " ".join([said, *notices])):
         fields["environment"] = "homologation"

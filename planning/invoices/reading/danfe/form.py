@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
@@ -33,6 +34,7 @@ RECEIVED_FROM = re.compile(r"receb(?:emos|i\(emos\)) de (.{2,120}?),? (?:os|o\(s
 class Form:
     def __init__(self, table: Table) -> None:
         self.sheet: Sheet = table.sheet
+        self.end = table.top
         self.runs = sorted((run for run in self.sheet.runs if run.middle < table.top), key=lambda run: run.middle)
         self.text = "\n".join(map(text_of, lines_of(self.runs)))
         self.key = key_in("\n".join(run.text for run in self.runs)) or key_in(self.text)
@@ -50,19 +52,25 @@ class Form:
             "issued_on": day_in(self._text(r"(data|dt\.?) ?(d[ae] |e hora d[ae] |/ ?hora )?emissao|emissao$")),
             "dispatched_on": day_in(self._text(r"(data|dt\.?) .*(saida|entrada)")),
             "nature": self._text(r"nat(ureza|\.) (d[ae] )?op"),
-            "status": "authorised" if re.search("[0-9]{15}", self._text("protocolo")) else "unconfirmed",
+            "status": "authorised" if re.search("([0-9] ?){15}", self._text("protocolo")) else "unconfirmed",
             "issuer": {"document": next(iter(issuer), ""), "name": self._issuer_name()},
             "recipient": {"document": next(iter(buyer), ""), "name": text_of(self._under(recipient))},
             "totals": totals,
-            "instalments": self._instalments(recipient, total_label),
+            "instalments": self._instalments(recipient, total_label, totals.total_minor),
         }
 
-    def _labels(self, pattern: str, runs: list[Run] | None = None) -> Iterator[Run]:
-        runs = self.runs if runs is None else runs
-        for run in runs:
-            wrapped = (r.folded for r in runs if _continues(run, r))
-            if re.match(pattern, " ".join([run.folded, *wrapped]).rstrip(":")):
-                yield run
+    @cached_property
+    def _names(self) -> dict[Run, str]:
+        """What each run says if it is a label, which may wrap. From the top of the page."""
+        runs = sorted((run for run in self.sheet.runs if len(run.text) < 60), key=lambda run: run.middle)
+        return {
+            run: " ".join([run.folded, *(r.folded for r in runs[index : index + 40] if _continues(run, r))]).rstrip(":")
+            for index, run in enumerate(runs)
+        }
+
+    def _labels(self, pattern: str, *, anywhere: bool = False) -> Iterator[Run]:
+        matches = re.compile(pattern).match
+        return (run for run, name in self._names.items() if (anywhere or run.middle < self.end) and matches(name))
 
     def _under(self, label: Run) -> list[Run]:
         """The first line of the label's box."""
@@ -85,8 +93,10 @@ class Form:
     def _text(self, pattern: str) -> str:
         return next((text_of(self._under(label)) for label in self._labels(pattern)), "")
 
-    def _amounts(self, pattern: str, runs: list[Run] | None = None) -> list[tuple[Run, int]]:
-        found = ((label, minor(run.text)) for label in self._labels(pattern, runs) for run in self._under(label))
+    def _amounts(self, pattern: str, *, anywhere: bool = False) -> list[tuple[Run, int]]:
+        found = (
+            (label, minor(run.text)) for label in self._labels(pattern, anywhere=anywhere) for run in self._under(label)
+        )
         return [(label, amount) for label, amount in found if amount is not None]
 
     def _totals(self) -> tuple[Run, Totals]:
@@ -94,16 +104,16 @@ class Form:
             raise Unreadable("Não foi possível achar o valor total da nota no DANFE. Envie o XML da nota.")
         label, total = found[-1]  # the stub above may repeat it
 
-        def amount(pattern: str, runs: list[Run] | None = None) -> int:
+        def amount(pattern: str, *, anywhere: bool = False) -> int:
             """The one nearest the total: the invoice's terms have a discount too."""
-            boxes = self._amounts(pattern, runs)
+            boxes = self._amounts(pattern, anywhere=anywhere)
             return min(boxes, key=lambda box: abs(box[0].middle - label.middle))[1] if boxes else 0
 
         amounts = {name: amount(pattern) for name, pattern in AMOUNTS.items()} | {"total_minor": total}
         stated = Totals.model_validate(amounts)
         gap = total - stated.products_minor - stated.services_minor - stated.net_charges_minor
         # These are printed whether or not they count towards the total.
-        if gap and gap == amount(AMOUNTS["services_minor"], self.sheet.runs):
+        if gap and gap == amount(AMOUNTS["services_minor"], anywhere=True):
             amounts["services_minor"] = gap
         elif gap and gap == amount(POVERTY_FUND):
             amounts["st_minor"] += gap
@@ -121,17 +131,20 @@ class Form:
         ]
         return max(box, key=lambda run: round(run.size, 1)).text if box else ""
 
-    def _instalments(self, recipient: Run, total: Run) -> list[dict[str, Any]]:
-        """Each day, between the recipient and the totals, that has an amount drawn right after it."""
-        town = next((label for label in self._labels("municipio") if label.middle > recipient.middle), total)
-        band = sorted((run for run in self.runs if town.middle < run.middle < total.middle), key=lambda r: r.order)
+    def _instalments(self, recipient: Run, total_label: Run, total: int) -> list[dict[str, Any]]:
+        """The days between the recipient and the totals, each with the amount drawn after it, or each before it."""
+        town = next((label for label in self._labels("municipio") if label.middle > recipient.middle), total_label)
+        end = next(self._labels(f"base de c|b\\.? ?c|{AMOUNTS['products_minor']}"), total_label)
+        band = sorted((run for run in self.runs if town.middle < run.middle < end.middle), key=lambda run: run.order)
         tokens = [match[0] for match in re.finditer(rf"{DAY.pattern}|{MONEY}", text_of(band))]
-        return [
-            {"number": f"{number:03}", "due_on": day, "amount_minor": amount}
-            for number, (day, amount) in enumerate(
-                ((day_in(a), minor(b)) for a, b in pairwise(tokens) if day_in(a) and minor(b)), 1
-            )
-        ]
+        for pairs in (pairwise(tokens), pairwise(reversed(tokens))):
+            terms = sorted((day, amount) for a, b in pairs if (day := day_in(a)) and (amount := minor(b)))
+            if len(terms) == sum(map(bool, map(day_in, tokens))) and sum(amount for _, amount in terms) <= total:
+                return [
+                    {"number": f"{number:03}", "due_on": day, "amount_minor": amount}
+                    for number, (day, amount) in enumerate(terms, 1)
+                ]
+        return []
 
 
 def _continues(label: Run, run: Run) -> bool:

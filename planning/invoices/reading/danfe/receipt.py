@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from planning.invoices.reading.checks import line_adds_up
 from planning.invoices.reading.danfe.printed import DOCUMENT, MONEY, NUMBER, day_in, minor, printed_item, readings
 from planning.invoices.reading.danfe.sheet import Run, text_of
 from planning.invoices.reading.invoice import Item
@@ -11,8 +12,8 @@ from planning.matching.words import fold
 
 _UNIT = r"[^\W\d]\w{0,5}"
 FIGURES = re.compile(
-    rf"(?:^|\s)(?P<quantity>{NUMBER}) ?(?P<unit>{_UNIT})\.? ?(?:[xX×] ?)?(?:R\$ ?)?(?<![0-9])(?P<price>{NUMBER})"
-    rf"(?: \(?-?{MONEY}\)?)?? (?:= ?)?(?:R\$ ?)?(?P<total>{MONEY})$"
+    rf"(?:^|\s|(?<=\.\.))(?P<quantity>{NUMBER}) ?(?P<unit>{_UNIT})\.? ?(?:[xX×] ?)?"
+    rf"(?:R\$ ?)?(?<![0-9])(?P<price>{NUMBER})(?: \(?-?{MONEY}\)?)?? (?:= ?)?(?:R\$ ?)?(?P<total>{MONEY})$"
 )
 UNIT_FIRST = re.compile(rf"(?:^|\s)(?P<unit>{_UNIT}) (?P<quantity>{NUMBER}) (?P<price>{NUMBER}) (?P<total>{MONEY})$")
 ON_THE_WEB = re.compile(
@@ -21,13 +22,13 @@ ON_THE_WEB = re.compile(
     rf"(?(early)| (?:Vl\. Total )?(?P<total>{MONEY}))"
 )
 HEADER = re.compile(r"descri|\bqt\w*\b.*\b(total|unit)|vl\.? ?(unit|total)")
-END = re.compile(r"(qt\w*|quant\w*)\.? (total )?(de )?itens|sub-?total|(valor )?total\b|valor a pagar")
+END = re.compile(r"(qt\w*|quant\w*)\.? ?(total )?(de )?itens|sub-?total|(valor )?total\b|valor a pagar")
 ADJUSTMENT = re.compile(rf"(desconto|acrescimo)\b.*?({MONEY})")
 AMOUNTS = {
     "discount_minor": r"(valor |total )?(d[eo]s? )?descontos?",
     "freight_minor": r"(valor )?(do )?frete|taxa de entrega",
     "insurance_minor": r"(valor )?(do )?seguro",
-    "other_minor": r"acrescimos?|outr[ao]s (despesas|valores)",
+    "other_minor": r"acrescimos?|adicional\S*|outr[ao]s (despesas|valores)",
 }
 METHODS = {
     "dinheiro": "01",
@@ -74,17 +75,17 @@ def read_receipt(lines: list[list[Run]]) -> dict[str, Any] | None:
 
 
 def _amount(label: str, text: str) -> int | None:
-    match = re.search(rf"^(?:{label})(?:[ :()+-]|r\$)*({MONEY})$", text, re.MULTILINE)
-    return minor(match[1]) if match else None
+    match = re.search(rf"^(?:{label})(?:[ :()+-]|r\$)*(?P<amount>{MONEY})$", text, re.MULTILINE)
+    return minor(match["amount"]) if match else None
 
 
 def _totals(foot: str) -> dict[str, int]:
-    """ "Valor total" is the products' total, unless a subtotal came before it."""
+    """The line "valor total" is the products' total, unless a subtotal came before it."""
     subtotal = _amount(r"sub-?total|(?:valor )?(?:total )?(?:d[eo]s? )?produtos", foot)
     stated, due = _amount("(?:valor )?total(?: da nota)?", foot), _amount("(?:valor|total) a pagar", foot)
     if (total := stated if due is None else due) is None:
         raise Unreadable("Não foi possível achar o valor total no cupom. Envie o XML da nota.")
-    charges = {name: _amount(label.replace("(", "(?:"), foot) or 0 for name, label in AMOUNTS.items()}
+    charges = {name: _amount(label, foot) or 0 for name, label in AMOUNTS.items()}
     return charges | {"products_minor": subtotal or stated or total, "total_minor": total}
 
 
@@ -95,6 +96,13 @@ def _issuer_name(head: list[str], document_line: int) -> str:
         if re.search("[A-Za-z]{3}", name) and not re.search("documento auxiliar|danfe|eletronica$", fold(name)):
             return name
     return ""
+
+
+def _figures(text: str) -> re.Match[str] | None:
+    """A description may end like a quantity, so the reading that adds up wins."""
+    found = [match for pattern in (FIGURES, UNIT_FIRST) if (match := pattern.search(text))]
+    proven = (match for match in found if line_adds_up(_item(match, match["total"], "", text), printed=True))
+    return next(proven, found[0]) if found else None
 
 
 def _item(figures: re.Match[str], total: str, code: str, description: str) -> Item:
@@ -130,7 +138,7 @@ def _roll_items(lines: list[list[Run]]) -> list[Item]:
         if adjustment := ADJUSTMENT.match(fold(text)):
             if adjustment[1] == "desconto":
                 discounts[len(rows) - 1] = minor(adjustment[2]) or 0
-        elif figures := FIGURES.search(text) or UNIT_FIRST.search(text):
+        elif figures := _figures(text):
             before = text[: figures.start()]
             if rows and before and line[0].left < lines[0][0].right and re.match(r"\S*[0-9]\S* ", before):
                 rows[-1][0].extend(pending)

@@ -1,6 +1,6 @@
 """A page as runs of text and ruled lines, turned so that its text is upright. Distances are points, from top left."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -98,7 +98,7 @@ def read_sheet(page: Page) -> Sheet:
             upright.append((char.get_text(), box))
         else:
             stamps.append(char)
-    return Sheet(_runs(upright, uprights), _stamped(stamps), uprights, levels)
+    return Sheet(_runs(_once(upright), uprights), _stamped(stamps), uprights, levels)
 
 
 class _Box(NamedTuple):
@@ -149,7 +149,18 @@ def _rules(shapes: Iterable[Any], angle: int) -> tuple[list[Rule], list[Rule]]:
     return list(uprights), list(levels)
 
 
-def _runs(chars: list[tuple[str, _Box]], uprights: list[Rule]) -> list[Run]:
+def _once(chars: list[tuple[str, _Box]]) -> Iterator[tuple[str, _Box]]:
+    """Some programs make bold by printing twice."""
+    seen: dict[tuple[str, int], list[_Box]] = defaultdict(list)
+    for letter, box in chars:
+        level, reach = round(box.top), 0.4 * (box.right - box.left)
+        near = (other for step in (-1, 0, 1) for other in seen.get((letter, level + step), ()))
+        if not any(abs(other.left - box.left) < reach for other in near):
+            seen[letter, level].append(box)
+            yield letter, box
+
+
+def _runs(chars: Iterable[tuple[str, _Box]], uprights: list[Rule]) -> list[Run]:
     runs: list[Run] = []
     edge, spaces = 0.0, 0
     for letter, box in chars:
@@ -170,8 +181,7 @@ def _runs(chars: list[tuple[str, _Box]], uprights: list[Rule]) -> list[Run]:
         else:
             runs.append(Run(letter, box.left, box.right, middle, size, len(runs)))
         edge, spaces = box.right, 0
-    # Some programs make bold by printing twice.
-    return list({(run.text, round(run.left / 2), round(run.middle / 2)): run for run in runs}.values())
+    return runs
 
 
 def _stamped(chars: list[Any]) -> str:

@@ -112,10 +112,10 @@ class Table:
             minor(total.text) or 0,
             code="".join(texts.get("code", [])),
             description=description,
-            unit=next(iter(texts.get("unit") or beside_quantity), ""),
-            ncm=_found(r"([0-9]{4}\.?[0-9]{2}\.?[0-9]{2})", " ".join(texts.get("ncm", []))).replace(".", "")
+            unit=_unit(texts.get("unit") or beside_quantity),
+            ncm=_found(r"([0-9]{4}\.?[0-9]{2}\.?[0-9]{2})", "".join(texts.get("ncm", []))).replace(".", "")
             or _found(r"NCM:? ?([0-9]{8})", text_of(row["description"])),
-            cfop=_found(r".*\b([1-7]\.?[0-9]{3})\b", " ".join(texts.get("cfop", []))).replace(".", ""),
+            cfop=_cfop(texts.get("cfop", [])),
             discount_minor=next((minor(run.text) or 0 for run in row["discount"]), 0),
             ipi_minor=next((minor(run.text) or 0 for run in row["ipi"]), 0),
         )
@@ -197,6 +197,16 @@ def _numbers(lines: list[str]) -> list[Decimal]:
     numbers = re.findall(r"(?<!\w)[0-9.,]*[0-9][0-9.,]*", " ".join(lines))
     wrapped = readings("".join(numbers[:2])) if len(numbers) > 1 and "," in "".join(numbers[:2]) else []
     return [*wrapped, *(readings(numbers[0]) if numbers else [])]
+
+
+def _unit(lines: list[str]) -> str:
+    """A second line is the tax unit, unless it is a letter that did not fit."""
+    return "".join(lines[:1] + [line for line in lines[1:2] if len(line) == 1])
+
+
+def _cfop(lines: list[str]) -> str:
+    """It may be wrapped, or follow the CST in one cell."""
+    return _found(r"([1-7][0-9]{3})$", "".join(lines).replace(".", ""))
 
 
 def _found(pattern: str, text: str) -> str:
