@@ -19,7 +19,6 @@ logger = logging.getLogger(__name__)
 
 # These work on the code or on the schema, so they must not migrate first.
 WITHOUT_DATA = {"check", "makemigrations", "migrate", "showmigrations", "spectacular", "sqlmigrate"}
-BORROWED = {"changepassword": "Sets a new password for a login, such as a forgotten one."}
 
 
 def main() -> None:
@@ -59,8 +58,8 @@ def _help(command: str, arguments: list[str]) -> None:
             return
         ours = {name: load_command_class(app, name).help for name, app in get_commands().items() if is_ours(app)}
     print("Caderninho: self-hosted finances for a Brazilian household.\n\nUsage: caderninho COMMAND [options]\n")
-    for name, summary in sorted((ours | BORROWED).items()):
-        print(textwrap.fill(summary, 100, initial_indent=f"  {name:<18}", subsequent_indent=" " * 20))
+    for name, summary in sorted(ours.items()):
+        print(textwrap.fill(summary, 100, initial_indent=f"  {name:<21}", subsequent_indent=" " * 23))
     print("\nA command's options: caderninho COMMAND --help\nDjango's commands too: caderninho help --commands")
 
 

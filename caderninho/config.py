@@ -109,6 +109,7 @@ class Config(BaseModel):
     caderninho_cors_origins: Annotated[list[Origin], BeforeValidator(lambda text: text.replace(",", " ").split())] = (
         Field([], description="origens separadas por vírgula, sem curinga, como https://app.example.com")
     )
+    caderninho_proxy_hops: int = Field(0, ge=0, le=5, description="quantos proxies há na frente, de 0 a 5")
     caderninho_secret_key: str = Field("", min_length=32, description="pelo menos 32 caracteres aleatórios")
     caderninho_encryption_key: Annotated[str, AfterValidator(_fernet_key)] = Field(
         "", description="32 bytes aleatórios em base64, como os de `openssl rand -base64 32`"

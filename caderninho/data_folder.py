@@ -2,16 +2,18 @@
 
 import fcntl
 import os
+import re
 import stat
+from base64 import urlsafe_b64encode
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from cryptography.fernet import Fernet
-
 from caderninho.startup_error import StartupError
 
 OTHERS = stat.S_IRWXG | stat.S_IRWXO
+_KEY_BYTES = {"encryption.key": 32, "secret.key": 48}  # what Fernet takes, and what Django's checks ask for
+_WHOLE_KEY = re.compile(rb"[\w+/-]{43}=|[\w-]{64}")
 _OWN_FILES = ("caderninho.sqlite3*", "caderninho.lock", "secret.key", "encryption.key")
 
 
@@ -43,10 +45,8 @@ class DataFolder:
             if not path.exists():
                 self._generate(path)
             key = path.read_bytes().strip()
-        try:
-            Fernet(key)
-        except ValueError:
-            raise StartupError(f"A chave em {path} está danificada. Restaure esse arquivo de um backup.") from None
+        if not _WHOLE_KEY.fullmatch(key):
+            raise StartupError(f"A chave em {path} está danificada. Restaure esse arquivo de um backup.")
         return key.decode()
 
     def _generate(self, path: Path) -> None:
@@ -55,7 +55,7 @@ class DataFolder:
                 return
             draft = path.with_suffix(".new")
             with open(draft, "wb", opener=_private) as file:
-                file.write(Fernet.generate_key())
+                file.write(urlsafe_b64encode(os.urandom(_KEY_BYTES[path.name])))
                 file.flush()
                 os.fsync(file.fileno())
             draft.rename(path)

@@ -27,6 +27,7 @@ _assets = _package if (_package / "templates").is_dir() else _package.parent
 
 DATA_DIR = _folder.path
 PUBLIC_URL = _config.caderninho_url
+PROXY_HOPS = _config.caderninho_proxy_hops
 ADMIN_PASSWORD = _config.admin_password
 PLUGGY_API_URL = _config.pluggy_api_url
 PLUGGY_CLIENT_ID = _config.pluggy_client_id
@@ -54,6 +55,12 @@ if _public.scheme == "https":
     # Whatever asks for the public host came through the TLS proxy, so no forwarded header has to be trusted.
     SECURE_PROXY_SSL_HEADER = ("HTTP_HOST", _public.netloc)
     SECURE_HSTS_SECONDS = 180 * 24 * 60 * 60
+    SILENCED_SYSTEM_CHECKS = [
+        "security.W005",  # HSTS for subdomains, and
+        "security.W021",  # preloading it, would bind hosts that are not ours
+        "security.W008",  # the proxy redirects to https; here it would only break calls on loopback
+        "oauth2_provider.W008",  # registration allows http only on loopback, which local assistants need
+    ]
 
 # Only the routes that take a token, and never with cookies.
 CORS_ALLOWED_ORIGINS = _config.caderninho_cors_origins
@@ -108,6 +115,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "caderninho.request_limits.RequestLimitsMiddleware",
     "household.access.AdministratorsOnlyMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
@@ -141,6 +149,8 @@ WHITENOISE_USE_FINDERS = True
 WHITENOISE_ALLOW_ALL_ORIGINS = False
 
 DATABASES = {"default": _config.database()}
+CACHES = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 10_000}}}
+DATA_UPLOAD_MAX_MEMORY_SIZE = 3 * 1024 * 1024
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 LANGUAGE_CODE = "pt-br"

@@ -51,6 +51,7 @@ class WebServer(BaseApplication):  # type: ignore[misc]
             "control_socket_disable": True,
             "logger_class": _RootLogger,
             "forwarder_headers": "",  # or a client behind a local proxy could set SCRIPT_NAME
+            "secure_scheme_headers": {},  # CADERNINHO_URL says whether there is TLS, and no header does
             "limit_request_line": 8190,
             "post_fork": lambda arbiter, worker: self._count(-self._in_flight.value),
             "pre_request": lambda worker, request: self._count(1),

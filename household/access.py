@@ -26,6 +26,13 @@ def open_to_collaborators(view: View) -> View:
     return view
 
 
+def refusal_page(request: HttpRequest, refusal: Refusal) -> HttpResponse:
+    if HtmxDetails(request):
+        return HttpResponse(refusal.message, "text/plain; charset=utf-8", refusal.status)
+    page = {403: "403.html", 404: "404.html"}.get(refusal.status, "refusal.html")
+    return render(request, page, {"refusal": refusal}, status=refusal.status)
+
+
 class AdministratorsOnlyMiddleware(LoginRequiredMiddleware):
     def process_view(
         self,
@@ -48,12 +55,7 @@ class AdministratorsOnlyMiddleware(LoginRequiredMiddleware):
         return None
 
     def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
-        if not isinstance(exception, Refusal):
-            return None
-        if HtmxDetails(request):
-            return HttpResponse(exception.message, "text/plain; charset=utf-8", exception.status)
-        page = {403: "403.html", 404: "404.html"}.get(exception.status, "refusal.html")
-        return render(request, page, {"refusal": exception}, status=exception.status)
+        return refusal_page(request, exception) if isinstance(exception, Refusal) else None
 
     def process_response(self, request: HttpRequest, response: HttpResponseBase) -> HttpResponseBase:
         # After logging out, the back button must not show balances.

@@ -1,21 +1,26 @@
-"""Logging in and changing the password. The Django admin comes through the same door."""
+"""Logging in. The workspace, the Django admin and the OAuth consent all come through this one door."""
 
 from datetime import timedelta
 from typing import Any
 
+from django import forms
 from django.conf import settings
-from django.contrib import messages
 from django.contrib.auth import login, views
-from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.forms import AuthenticationForm
 from django.contrib.auth.models import User
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
-from django.urls import reverse_lazy
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.shortcuts import redirect, render
 from django.utils import timezone
 
-from household import login_limit, setup_link
+from household import second_factor, setup_link
+from household.limits import Limit, TooOften, address_of
 from household.navigation import collaborator_home
-from household.passwords import LengthValidator
+from household.operations.refusals import Refusal
+
+PASSWORD_TRIES = Limit("login", 10)
+TIME_FOR_CODE = timedelta(minutes=5)
+_HALFWAY = "awaiting_code"
 
 
 def start_session(request: HttpRequest, user: User) -> None:
@@ -34,42 +39,59 @@ class Login(views.LoginView):
     form_class = LoginForm
 
     def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
-        if login_limit.admit(request.META.get("REMOTE_ADDR", "")):
-            return super().post(request, *args, **kwargs)
-        form = LoginForm(request, initial={"username": request.POST.get("username", "")})
-        wait = {"Retry-After": str(login_limit.WINDOW.seconds)}
-        return self.render_to_response(self.get_context_data(form=form, limited=True), status=429, headers=wait)
+        try:
+            PASSWORD_TRIES.count(address_of(request))
+        except TooOften as refusal:
+            form = LoginForm(request, initial={"username": request.POST.get("username", "")})
+            context = self.get_context_data(form=form, refusal=refusal)
+            return self.render_to_response(context, status=429, headers={"Retry-After": refusal.seconds})
+        return super().post(request, *args, **kwargs)
 
     def form_valid(self, form: AuthenticationForm) -> HttpResponse:
-        start_session(self.request, form.get_user())
-        return redirect(self.get_success_url())
-
-    def get_default_redirect_url(self) -> str:
-        return super().get_default_redirect_url() if self.request.user.is_superuser else collaborator_home(self.request)
+        user, session = form.get_user(), self.request.session
+        if not second_factor.is_required_of(user):
+            return _enter(self.request, user, self.get_redirect_url())
+        # Nobody is logged in until the code is right, so no view has to ask whether a session is verified.
+        session.flush()
+        session[_HALFWAY] = {"id": user.pk, "password": user.get_session_auth_hash(), "next": self.get_redirect_url()}
+        session.set_expiry(timezone.now() + TIME_FOR_CODE)
+        return redirect("login_code")
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         return super().get_context_data(awaiting_setup=setup_link.is_needed(), **context)
 
 
-class NewPasswordForm(PasswordChangeForm):
-    error_messages = {
-        "password_incorrect": "Esta não é a sua senha atual.",
-        "password_mismatch": "As duas senhas não são iguais.",
-    }
+class CodeField(forms.CharField):
+    widget = forms.TextInput({"autocomplete": "one-time-code", "autocapitalize": "none", "spellcheck": "false"})
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.fields["old_password"].label = "Senha atual"
-        self.fields["new_password1"].help_text = LengthValidator().get_help_text()
-        self.fields["new_password2"].label = "Repita a nova senha"
-        self.fields["new_password2"].help_text = ""
+    def __init__(self, help_text: str = "Os 6 dígitos do aplicativo, ou um código de recuperação.") -> None:
+        super().__init__(label="Código", max_length=40, help_text=help_text)
 
 
-class PasswordChange(views.PasswordChangeView):
-    template_name = "household/password.html"
-    form_class = NewPasswordForm
-    success_url = reverse_lazy("settings")
+class CodeForm(forms.Form):
+    code = CodeField()
+    code.widget.attrs["autofocus"] = True
 
-    def form_valid(self, form: PasswordChangeForm) -> HttpResponse:
-        messages.success(self.request, "Senha trocada.")
-        return super().form_valid(form)
+
+@login_not_required
+def login_code(request: HttpRequest) -> HttpResponse:
+    halfway = request.session.get(_HALFWAY, {})
+    user = User.objects.filter(id=halfway.get("id"), is_active=True).first()
+    if not user or user.get_session_auth_hash() != halfway["password"] or not second_factor.is_required_of(user):
+        return redirect("login")
+    form = CodeForm(request.POST or None)
+    if form.is_valid():
+        try:
+            second_factor.spend_code(user, form.cleaned_data["code"])
+        except Refusal as refusal:
+            form.add_error("code", refusal.message)
+        else:
+            del request.session[_HALFWAY]
+            return _enter(request, user, halfway["next"])
+    return render(request, "household/login_code.html", {"form": form})
+
+
+def _enter(request: HttpRequest, user: User, asked_for: str) -> HttpResponse:
+    start_session(request, user)
+    home = settings.LOGIN_REDIRECT_URL if user.is_superuser else collaborator_home(request)
+    return HttpResponseRedirect(asked_for or home)

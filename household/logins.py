@@ -2,17 +2,22 @@
 
 from typing import Annotated, NamedTuple
 
-from django.contrib.auth.hashers import make_password
+from django.contrib.auth import SESSION_KEY
+from django.contrib.auth.hashers import check_password, make_password
 from django.contrib.auth.models import User
 from django.contrib.auth.password_validation import validate_password
+from django.contrib.sessions.models import Session
 from django.core.exceptions import ValidationError
 from pydantic import SecretStr
 
-from household.operations.callers import Scope
+from household.limits import Limit
+from household.operations.callers import Caller, Scope
 from household.operations.changes import Write, find
 from household.operations.refusals import Refusal
 from household.operations.registry import writes
-from household.operations.schemas import Id, Input, Output, text
+from household.operations.schemas import Done, Id, Input, Output, text
+
+OWN_PASSWORD_TRIES = Limit("own password", 10)
 
 
 class LoginDraft(Input):
@@ -33,8 +38,49 @@ class SavedLogin(Output):
     id: int
 
 
+class OwnPassword(Input):
+    password: SecretStr
+
+
+class NewPassword(OwnPassword):
+    new_password: SecretStr
+
+
+def any_login(caller: Caller, data: Input) -> None:
+    """Authorises an operation that touches only the caller's own login."""
+
+
+def named(username: str) -> User:
+    if login := User.objects.filter(username=username).first():
+        return login
+    raise Refusal("NOT_FOUND", f"Não existe um login chamado “{username}”.")
+
+
+def proven_login(caller: Caller, data: OwnPassword) -> User:
+    """The caller's login, once they have typed its password: an unattended browser is not enough."""
+    if caller.user is None:
+        raise Refusal.forbidden()
+    OWN_PASSWORD_TRIES.count(str(caller.user.pk))
+    if not check_password(data.password.get_secret_value(), caller.user.password):
+        raise Refusal.of_field("password", "Esta não é a sua senha atual.")
+    return caller.user
+
+
+def end_sessions(login: User) -> None:
+    theirs = [row.pk for row in Session.objects.all() if row.get_decoded().get(SESSION_KEY) == str(login.pk)]
+    Session.objects.filter(pk__in=theirs).delete()
+
+
+def _hashed(password: SecretStr, field: str) -> str:
+    """Slow on purpose, so it stays outside the write lock."""
+    try:
+        validate_password(password.get_secret_value())
+    except ValidationError as error:
+        raise Refusal.of_field(field, " ".join(error.messages)) from None
+    return make_password(password.get_secret_value())
+
+
 def _check_and_hash(draft: LoginDraft) -> CheckedLogin:
-    """Hashing is slow on purpose, so it stays outside the write lock."""
     try:
         User.username_validator(draft.username)
     except ValidationError:
@@ -43,11 +89,7 @@ def _check_and_hash(draft: LoginDraft) -> CheckedLogin:
         if draft.id is None:
             raise Refusal.of_field("password", "Informe a senha do novo login.")
         return CheckedLogin(draft, None)
-    try:
-        validate_password(draft.password.get_secret_value())
-    except ValidationError as error:
-        raise Refusal.of_field("password", " ".join(error.messages)) from None
-    return CheckedLogin(draft, make_password(draft.password.get_secret_value()))
+    return CheckedLogin(draft, _hashed(draft.password, "password"))
 
 
 @writes(Scope.MANAGE, prepare=_check_and_hash)
@@ -67,6 +109,22 @@ def save_login(write: Write, checked: CheckedLogin) -> SavedLogin:
         "is_staff": draft.administrator,
         "is_active": draft.active,
     }
+    if login.pk and not draft.active:
+        end_sessions(login)  # or they would come back with it
     record = login if login.pk else User(**values)
     vars(record)["UNAUDITED"] = ("password",)
     return SavedLogin.model_validate(write.update(record, **values) if login.pk else write.create(record))
+
+
+def _proven_and_hashed(caller: Caller, data: NewPassword) -> tuple[int, str]:
+    return proven_login(caller, data).pk, _hashed(data.new_password, "new_password")
+
+
+@writes(Scope.MANAGE, prepare=_proven_and_hashed, authorise=any_login)
+def change_password(write: Write, proven: tuple[int, str]) -> Done:
+    """Sets the caller's own password. Django ties each session to the password, so the others end."""
+    login_id, password_hash = proven
+    login = find(User, login_id)
+    vars(login)["UNAUDITED"] = ("password",)
+    write.update(login, password=password_hash)
+    return Done()

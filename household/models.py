@@ -3,7 +3,7 @@
 from django.conf import settings
 from django.db import models
 
-from household.login_models import LoginAttempt, SetupLink
+from household.login_models import LoginAttempt, SecondFactor, SetupLink
 from household.operations.models import AuditEntry, Receipt, Revised, Revision
 
 __all__ = [
@@ -16,6 +16,7 @@ __all__ = [
     "PluggyProfile",
     "Receipt",
     "Revision",
+    "SecondFactor",
     "SetupLink",
 ]
 

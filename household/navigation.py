@@ -94,6 +94,7 @@ SETTINGS: Sections = [
             Item("assistants", "Assistentes", "bot", "Claude, ChatGPT e outros que você autorizou"),
             Item("audit", "Atividade", "history", "Quem mudou o quê, e quando"),
             Item("password_change", "Senha", "key-round", "Troque a senha do seu login", for_collaborators=True),
+            Item("second_factor", "Duas etapas", "smartphone", "Um código além da senha", for_collaborators=True),
             Item("admin:index", "Administração", "shield", "Logins e registros, no admin do Django"),
         ],
     ),

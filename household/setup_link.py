@@ -31,8 +31,8 @@ def issue() -> str:
 
 
 def open_in(session: SessionBase, token: str) -> None:
-    """The first browser to open a link keeps it."""
-    if SetupLink.objects.filter(digest=_digest(token), opened=False).update(opened=True):
+    """Opening spends nothing, since a chat's link preview opens it too. Creating the administrator does."""
+    if SetupLink.objects.filter(digest=_digest(token), expires_at__gt=timezone.now()).exists():
         session.cycle_key()
         session[_HELD] = _digest(token)
 

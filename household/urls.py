@@ -4,22 +4,28 @@ from django.templatetags.static import static
 from django.urls import path
 from django.views.generic import RedirectView, TemplateView
 
-from household import people_pages
+from household import login_pages, people_pages
 from household.access import open_to_collaborators
-from household.login import Login, PasswordChange
+from household.login import Login, login_code
 
 urlpatterns = [
     # For pages that name no icon, such as the admin's.
     path("favicon.ico", login_not_required(RedirectView.as_view(url=static("logo.svg")))),
     path("entrar/", Login.as_view(), name="login"),
-    path("admin/login/", Login.as_view()),  # ahead of the admin's own, which has no limit
+    path("entrar/codigo/", login_code, name="login_code"),
+    # Ahead of the admin's own, which have no limit, no second step and no audit entry.
+    path("admin/login/", Login.as_view()),
+    path("admin/password_change/", RedirectView.as_view(pattern_name="password_change")),
     path("sair/", login_not_required(LogoutView.as_view()), name="logout"),
     path(
         "ajustes/",
         open_to_collaborators(TemplateView.as_view(template_name="household/settings.html")),
         name="settings",
     ),
-    path("senha/", open_to_collaborators(PasswordChange.as_view()), name="password_change"),
+    path("senha/", login_pages.password, name="password_change"),
+    path("duas-etapas/", login_pages.two_steps, name="second_factor"),
+    path("duas-etapas/codigos/", login_pages.renew_codes, name="recovery_codes"),
+    path("duas-etapas/desligar/", login_pages.disable, name="second_factor_disable"),
     path("pessoas/", people_pages.people, name="people"),
     path("pessoas/nova/", people_pages.person_new, name="person_new"),
     path("pessoas/<slug:id>/editar/", people_pages.person_edit, name="person_edit"),

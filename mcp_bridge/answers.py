@@ -9,13 +9,17 @@ from typing import Any, Self
 from django.http import HttpRequest, HttpResponse
 from pydantic_core import to_json
 
-from household.operations.callers import Caller
+from household.limits import FloodLimit, TooOften
+from household.operations.callers import Caller, Scope
 from household.operations.refusals import Refusal
 from household.operations.registry import Operation
 from mcp_bridge import call_log, results
 from mcp_bridge.bearer import Unauthenticated
 
 logger = logging.getLogger(__name__)
+
+# Each write, refused or not, adds to an audit trail that is never trimmed.
+WRITES = FloodLimit("writes", 3000)
 
 # Reads a request's input and its idempotency key, or refuses.
 Reader = Callable[[], tuple[dict[str, Any], str | None]]
@@ -43,6 +47,8 @@ class Answer:
         response = json_response(self.body, self.refusal.status if self.refusal else 200)
         if isinstance(self.refusal, Unauthenticated):
             response["WWW-Authenticate"] = self.refusal.challenge
+        if isinstance(self.refusal, TooOften):
+            response["Retry-After"] = self.refusal.seconds
         return response
 
 
@@ -53,6 +59,8 @@ def json_response(body: bytes, status: int = 200) -> HttpResponse:
 def call(request: HttpRequest, caller: Caller, operation: Operation[Any], read: Reader) -> Answer:
     started = time.perf_counter_ns()
     try:
+        if operation.scope is not Scope.READ or not operation.allows(caller):
+            WRITES.count(caller.grant)
         data, key = read()
         values = results.dump(operation(caller, data, key=key))
         answer = Answer(values, to_json(values))

@@ -9,10 +9,14 @@ from django.db import connection
 from django.http import HttpRequest
 from django.utils import timezone
 
+from household.limits import FloodLimit, address_of
 from household.operations.callers import Caller, Door
 from household.operations.refusals import Refusal
 from mcp_bridge import addresses
 from mcp_bridge.models import checksum, scopes_of
+
+# Only misses count, so a stranger at the same address cannot shut out a valid token.
+MISSES = FloodLimit("bearer", 3000)
 
 # In SQL because it runs on every call, and building it with the ORM took as long as the rest of a REST request.
 _HOLDER = """
@@ -46,6 +50,7 @@ def authenticate(request: HttpRequest, door: Door) -> Caller:
         if holder.personal or _is_for(json.loads(holder.resource), addresses.resource(request, door)):
             scopes = frozenset(scopes_of(holder.writes))
             return Caller(holder, door, scopes, grant=holder.grant_id, agent=holder.grant_name)
+    MISSES.count(address_of(request))
     raise Unauthenticated(request, door)
 
 

@@ -7,16 +7,19 @@ from typing import Any, NoReturn
 from django.http import HttpRequest
 
 from household.operations.refusals import Refusal
+from household.operations.uploads import MIB
 
-LARGEST_BODY = 1024 * 1024
+LARGEST_BODY = MIB
+DEEPEST = 32
 LARGEST_EXPONENT = 100  # turning 1e999999999 into an integer would take hours
+_TOO_DEEP = f"O corpo tem níveis demais de listas e objetos. O máximo é {DEEPEST}."
 
 
 class TooLarge(Refusal):
     status = 413
 
-    def __init__(self) -> None:
-        super().__init__("BODY_TOO_LARGE", "O pedido passa de 1 MiB. Divida-o em pedidos menores.")
+    def __init__(self, largest: int = LARGEST_BODY) -> None:
+        super().__init__("BODY_TOO_LARGE", f"O pedido passa de {largest // MIB} MiB. Divida-o em pedidos menores.")
 
 
 def read_body(request: HttpRequest) -> bytes:
@@ -38,10 +41,20 @@ def parse_object(body: bytes) -> dict[str, Any]:
     except (ValueError, ArithmeticError):
         raise _invalid("O corpo contém um número fora dos limites.") from None
     except RecursionError:
-        raise _invalid("O corpo tem níveis demais de listas e objetos.") from None
+        raise _invalid(_TOO_DEEP) from None
     if not isinstance(parsed, dict):
         raise _invalid("O corpo precisa ser um objeto JSON.")
+    _check_depth(parsed)
     return parsed
+
+
+def _check_depth(parsed: dict[str, Any]) -> None:
+    level: list[Any] = [parsed]
+    for _ in range(DEEPEST):
+        members = (member for group in level for member in (group.values() if isinstance(group, dict) else group))
+        if not (level := [member for member in members if isinstance(member, dict | list)]):
+            return
+    raise _invalid(_TOO_DEEP)
 
 
 def _decimal(text: str) -> Decimal:

@@ -1,5 +1,6 @@
 import pytest
 from django.contrib.auth.models import User
+from django.core.cache import cache
 from django.db.backends.sqlite3.operations import DatabaseOperations
 from hypothesis import HealthCheck, settings
 
@@ -25,6 +26,11 @@ def _flush_immutable_tables():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(DatabaseOperations, "execute_sql_flush", flush_without_triggers)
         yield
+
+
+@pytest.fixture(autouse=True)
+def _forget_floods():
+    cache.clear()
 
 
 @pytest.fixture

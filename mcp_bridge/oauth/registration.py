@@ -2,23 +2,22 @@
 
 import re
 import secrets
-from datetime import timedelta
 from typing import Annotated, Literal
 from urllib.parse import urlsplit
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.utils import timezone
 from oauth2_provider.models import Application
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from household.limits import LONGEST_WINDOW, Limit, address_of
 from household.operations.refusals import Refusal
 from mcp_bridge.addresses import is_loopback
 from mcp_bridge.bodies import read_body
 from mcp_bridge.oauth.discovery import GRANT_TYPES
 from mcp_bridge.oauth.replies import error, for_clients
 
-MOST_UNUSED = 30  # registrations without a consent, in each window
-WINDOW = timedelta(minutes=10)
+REGISTRATIONS = Limit("registration", 30, LONGEST_WINDOW)
+MOST_UNUSED = 2000  # registrations without a consent
 APPLICATION_SCHEMES = ("cursor", "vscode", "vscode-insiders", "windsurf")
 # ASCII only, and no user or fragment, so that the host on the consent page is the one that a browser will visit.
 _REDIRECT = re.compile(r"[a-z-]+://([A-Za-z0-9._-]+|\[::1\])(:[0-9]{1,5})?([/?][!$-\[\]-~]*)?")
@@ -48,10 +47,11 @@ def register(request: HttpRequest) -> HttpResponse:
     if not (redirect_uris := list(filter(_is_allowed, metadata.redirect_uris))):
         schemes = ", ".join(APPLICATION_SCHEMES)
         return error("invalid_redirect_uri", f"Use https, http on a loopback address, or one of: {schemes}.")
-    if Application.objects.filter(created__gt=timezone.now() - WINDOW, consents=None).count() >= MOST_UNUSED:
-        refused = error("temporarily_unavailable", "Too many registrations. Try again later.", 429)
-        refused["Retry-After"] = WINDOW.seconds
-        return refused
+    REGISTRATIONS.count(address_of(request))
+    # The oldest make room: refusing when full would let a stranger keep everyone else out.
+    unused = Application.objects.filter(consents=None)
+    if surplus := list(unused.order_by("-id").values_list("id", flat=True)[MOST_UNUSED - 1 :]):
+        unused.filter(id__in=surplus).delete()
     return _create(metadata, redirect_uris)
 
 

@@ -11,6 +11,7 @@ from oauth2_provider import models as toolkit
 from oauth2_provider.oauth2_backends import get_oauthlib_core
 
 from household import vault
+from household.limits import FloodLimit, address_of
 from mcp_bridge.answers import json_response
 from mcp_bridge.models import Grant, RefreshReply, checksum
 from mcp_bridge.oauth.discovery import GRANT_TYPES
@@ -18,6 +19,8 @@ from mcp_bridge.oauth.replies import error, for_clients
 
 # Two windows of one assistant may refresh at once. A second use after this long means a stolen token.
 REPLAY_WINDOW = timedelta(seconds=30)
+MISSES = FloodLimit("grant", 120)
+REVOCATIONS = FloodLimit("revocation", 60)  # each may hash a client's secret
 
 
 @for_clients
@@ -35,6 +38,7 @@ def token(request: HttpRequest) -> HttpResponse:
                 if not {asked.rstrip("/") for asked in request.POST.getlist("resource")} <= {"", *current.resource}:
                     return error("invalid_target", "That resource was not part of the consent.")
                 return _refresh(request, grant) if refreshing else _issue(request, grant)
+    MISSES.count(address_of(request))
     client_id = request.POST.get("client_id")
     if client_id and not toolkit.Application.objects.filter(client_id=client_id).exists():
         return error("invalid_client", "Unknown client. Register again.", 401)
@@ -45,6 +49,7 @@ def token(request: HttpRequest) -> HttpResponse:
 def revoke(request: HttpRequest) -> HttpResponse:
     if refused := _malformed(request):
         return refused
+    REVOCATIONS.count(address_of(request))
     _, headers, body, status = get_oauthlib_core().create_revocation_response(request)
     return HttpResponse(body or "", status=status, headers=headers)
 

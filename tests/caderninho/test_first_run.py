@@ -36,10 +36,13 @@ def test_without_the_link_nobody_becomes_administrator(client, link, path):
     assert not User.objects.exists()
 
 
-def test_the_link_serves_only_the_browser_that_opened_it_first(client, link):
+def test_a_preview_does_not_spend_the_link_and_gains_nothing_once_it_is_used(client, link):
+    preview = Client()
+    preview.get(link, follow=True)
     client.get(link)
-    assert Client().get(link, follow=True).status_code == 403
-    assert client.get(link, follow=True).status_code == 200
+    client.post(SETUP, LOGIN)
+    preview.post(SETUP, LOGIN | {"username": "outro"})
+    assert [login.username for login in User.objects.all()] == ["marina"]
 
 
 def test_the_link_dies_after_thirty_minutes(client, link, time_machine):

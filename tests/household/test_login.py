@@ -3,9 +3,10 @@ from datetime import timedelta
 import pytest
 from django.contrib.auth import get_user
 from django.contrib.auth.models import User
+from django.core.management import call_command
 from django.test import Client
 
-from household import login_limit
+from household.models import AuditEntry
 
 PASSWORD = "café com pão de queijo"
 HTMX = {"HX-Request": "true", "HX-Current-URL": "http://testserver/contas/?a=1"}
@@ -33,11 +34,6 @@ def test_the_eleventh_try_of_a_minute_waits_even_with_the_right_password(client,
 
     time_machine.shift(61)
     assert log_in(client, path=door).status_code == 302
-
-
-def test_an_ipv6_network_is_one_address(db):
-    assert [login_limit.admit(f"2001:db8::{n}") for n in range(11)] == [True] * 10 + [False]
-    assert login_limit.admit("2001:db8:0:1::1")
 
 
 def test_a_session_ends_eight_hours_after_login_however_it_is_used(client, account, time_machine):
@@ -76,12 +72,41 @@ def test_changing_the_password_keeps_this_session_and_ends_the_others(client, ac
     log_in(other)
 
     def change(new):
-        return client.post("/senha/", {"old_password": PASSWORD, "new_password1": new, "new_password2": new})
+        return client.post("/senha/", {"password": PASSWORD, "new_password": new, "repeated": new})
 
     assert "pelo menos 16" in change("curta demais").text
     assert change("uma frase nova e comprida").status_code == 302
     assert client.get("/ajustes/").status_code == 200
     assert other.get("/ajustes/").status_code == 302
+
+
+def test_the_admins_password_page_is_ours(browser_session):
+    assert browser_session.post("/admin/password_change/").url == "/senha/"
+
+
+@pytest.mark.parametrize("way", ["page", "admin", "command"])
+def test_every_way_of_changing_a_password_ends_its_sessions_and_is_audited(client, account, way, monkeypatch):
+    new, other = "uma frase nova e comprida", Client()
+    for browser in (client, other):
+        browser.force_login(account)
+    if way == "page":
+        client.post("/senha/", {"password": PASSWORD, "new_password": new, "repeated": new})
+    elif way == "admin":
+        form = {"username": "admin", "new_password": new, "is_superuser": "on", "is_active": "on"}
+        client.post(f"/admin/auth/user/{account.pk}/change/", form)
+    else:
+        monkeypatch.setattr("household.management.commands.changepassword.getpass", lambda _: new)
+        call_command("changepassword", "admin")
+    assert other.get("/ajustes/").status_code == 302
+    assert log_in(other, new).status_code == 302
+    assert AuditEntry.objects.get().changes[0]["after"] == {"password": "•••"}
+
+
+def test_an_open_session_cannot_guess_the_password_freely(browser_session, settings):
+    settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+    guess = {"password": "um palpite", "new_password": PASSWORD, "repeated": PASSWORD}
+    limited = ["Muitas tentativas" in browser_session.post("/senha/", guess).text for _ in range(11)]
+    assert limited == [False] * 10 + [True]
 
 
 def test_a_collaborator_reaches_only_their_own_settings(client, collaborator):

@@ -5,7 +5,7 @@ import time_machine
 from django.utils import timezone
 from oauth2_provider import models as toolkit
 
-from mcp_bridge.oauth.registration import MOST_UNUSED
+from mcp_bridge.oauth import registration
 from tests.mcp_bridge.oauth_client import CALLBACK, Application, register
 
 pytestmark = pytest.mark.django_db
@@ -86,7 +86,17 @@ def test_a_registration_gives_no_token_and_cannot_be_changed(client):
     assert client.put(f"/oauth/register/{registered['client_id']}/").status_code == 404
 
 
-def test_registrations_are_rate_limited():
-    assert [register().status_code for _ in range(MOST_UNUSED + 1)] == [201] * MOST_UNUSED + [429]
+def test_the_oldest_unused_registrations_make_room(browser_session, monkeypatch):
+    monkeypatch.setattr(registration, "MOST_UNUSED", 2)
+    Application(browser_session, client_name="Em uso").connect()
+    for name in "ABC":
+        register(client_name=name)
+    assert set(toolkit.Application.objects.values_list("name", flat=True)) == {"Em uso", "B", "C"}
+
+
+def test_registrations_are_limited_for_each_address(client):
+    assert [register().status_code for _ in range(31)] == [201] * 30 + [429]
+    elsewhere = client.post("/oauth/register", {"redirect_uris": [CALLBACK]}, "application/json", REMOTE_ADDR="::1")
+    assert elsewhere.status_code == 201
     with time_machine.travel(timezone.now() + timedelta(minutes=11)):
         assert register().status_code == 201
