@@ -53,7 +53,7 @@ def read_xml(content: bytes) -> list[Invoice | Event]:
     notes = [note for note in root.iter("{*}infNFe") if note.find("{*}ide") is not None]
     if len(notes) > MOST_ENTRIES:
         raise TooLarge(f"O XML tem mais de {MOST_ENTRIES} notas. Divida-o em arquivos menores.")
-    events = list(_events(root))
+    events = list(_events(root, _key(notes[0]) if len(notes) == 1 else ""))
     answers = {fields.get("chNFe", ""): fields.get("cStat", "") for fields in map(_fields, root.iter("{*}infProt"))}
     answers |= {event.access_key: CANCELLED[0] for event in events if event.kind == "cancellation" and event.registered}
     invoices = [_invoice(note, answers) for note in notes]
@@ -123,13 +123,17 @@ def _environment(fields: Fields) -> str:
     return "homologation" if fields.get("tpAmb") == "2" else "production"
 
 
+def _key(note: Element) -> str:
+    return note.get("Id", "").strip().removeprefix("NFe")
+
+
 def _invoice(note: Element, answers: Fields) -> Invoice:
     # Not `_fields`: a referenced invoice inside it has a number and a series too.
     ide = {_local(child.tag): (child.text or "").strip() for child in note.iterfind("{*}ide/*")}
     lines = note.findall("{*}det")
     if len(lines) > MOST_ITEMS:
         raise TooLarge(f"A nota tem {len(lines)} itens, e uma NF-e tem no máximo {MOST_ITEMS}.")
-    key = note.get("Id", "").strip().removeprefix("NFe")
+    key = _key(note)
     items, totals = _items_and_totals(note, lines)
     payments = [_fields(paid) for paid in note.findall("{*}pag/{*}detPag") or note.findall("{*}pag")]
     return Invoice.model_validate(
@@ -228,13 +232,15 @@ def _item(fields: Fields) -> dict[str, Any]:
     }
 
 
-def _events(root: Element) -> Iterator[Event]:
+def _events(root: Element, enclosing_key: str) -> Iterator[Event]:
     """An event comes as a request and its answer, or as either alone. Before 2013, a cancellation had its own tags."""
     merged: dict[tuple[str, str], dict[str, str]] = {}
+    kind = ""  # an answer need not repeat its request's
     for element in root.iter("{*}infEvento", "{*}infCanc"):
-        if "chNFe" in (fields := _fields(element)):
-            kind = "110111" if _local(element.tag) == "infCanc" else fields.get("tpEvento", "")
-            known = merged.setdefault((fields["chNFe"], kind), {})
+        fields = _fields(element)
+        kind = "110111" if _local(element.tag) == "infCanc" else fields.get("tpEvento", kind)
+        if key := fields.get("chNFe", enclosing_key):
+            known = merged.setdefault((key, kind), {})
             if known.get("cStat") not in REGISTERED:
                 known |= fields
     for (key, kind), fields in merged.items():

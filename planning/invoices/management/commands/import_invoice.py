@@ -34,7 +34,7 @@ class Command(OperatorCommand):
                 failures += isinstance(document, Unreadable | Scan)
                 if json:
                     place = {"file": name} | ({"entry": entry} if entry else {})
-                    self.stdout.write(to_json(place | _as_json(document)).decode())
+                    self.stdout.write(to_json(place | _as_json(document), ensure_ascii=True).decode())
                 else:
                     self.stdout.write(f"{name}{f' ({entry})' if entry else ''}: {_as_text(document)}")
         if failures:

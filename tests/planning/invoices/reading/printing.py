@@ -68,7 +68,7 @@ def receipt(lines, pdf=None):
 def photo(code=KEY, kind="Code128", *, tilt=0, format="JPEG", **options):
     symbol = zxingcpp.create_barcode(code, zxingcpp.barcode_format_from_str(kind)).to_image(scale=3)
     bars = Image.fromarray(symbol)
-    page = Image.new("L", (1200, 900), 235)
+    page = Image.new("L", (bars.width + 300, 700), 235)
     page.paste(bars.resize((bars.width, 70)) if kind == "Code128" else bars, (150, 300))
     page.rotate(tilt, Image.Resampling.BICUBIC, fillcolor=235).save(saved := BytesIO(), format, **options)
     return saved.getvalue()

@@ -90,8 +90,12 @@ def test_only_a_registered_cancellation_cancels(options, cancels):
     assert (happened.access_key, happened.cancels) == (access_key(), cancels)
 
 
-def test_a_cancellation_inside_its_invoice():
-    assert read(nfe().replace(b"</nfeProc>", event() + b"</nfeProc>")).status == "cancelled"
+TERSE = b"<evento><infEvento><tpEvento>110111</tpEvento></infEvento></evento><infEvento><cStat>101</cStat></infEvento>"
+
+
+@pytest.mark.parametrize("cancellation", [event(), TERSE], ids=["whole", "terse"])
+def test_a_cancellation_inside_its_invoice(cancellation):
+    assert read(nfe().replace(b"</nfeProc>", cancellation + b"</nfeProc>")).status == "cancelled"
 
 
 def test_another_invoices_protocol_authorises_nothing():
@@ -140,8 +144,12 @@ def test_an_entity_is_never_resolved(tmp_path):
         (lambda: zipped({}), "nenhum XML"),
         (lambda: zipped({f"{number}.xml": b"" for number in range(1001)}), "1000 arquivos"),
         (lambda: zipped({"a.xml": b" " * (10 * MIB + 1)}), "dentro do ZIP"),
-        (lambda: zipped({f"{number}.xml": b" " * 10 * MIB for number in range(11)}), "100 MiB"),
     ],
 )
 def test_a_refusal_names_its_cause(content, cause):
     assert cause in refusal(content())
+
+
+def test_a_zip_that_unpacks_too_far(monkeypatch):
+    monkeypatch.setattr("planning.invoices.reading.files.LARGEST_UNPACKED", MIB)
+    assert "Descompactado" in refusal(zipped({"a.xml": b" " * MIB, "b.xml": nfe()}))
