@@ -1,7 +1,10 @@
-"""Runs imports in this process, to their end."""
+"""Runs imports in the foreground, to their end."""
 
 from collections.abc import Iterable
+from multiprocessing import get_context, parent_process
 from time import sleep, time
+
+from django.db import connection
 
 from household.operations.callers import OPERATOR
 from planning.entries.refresh import catch_up
@@ -12,17 +15,21 @@ from sync.workflow import Stop, advance
 GIVE_WAY_SECONDS = 1
 
 
-def import_now(force: bool = False) -> list[Admission]:
+def import_now(force: bool = False, with_helper: bool = False) -> list[Admission]:
     """Admits every connection that it can, joins the active runs, and returns when the household view has them all."""
     admissions = (force_sync if force else caderninho_sync)(OPERATOR).connections
-    finish_runs(str(admission.import_id) for admission in admissions if admission.outcome in ("admitted", "running"))
+    run_ids = [str(admission.import_id) for admission in admissions if admission.outcome in ("admitted", "running")]
+    if with_helper and len(run_ids) > 1:
+        _share_runs(run_ids)
+    finish_runs(run_ids)
     catch_up()
     return admissions
 
 
 def finish_runs(run_ids: Iterable[str]) -> None:
     due = dict.fromkeys(run_ids, 0.0)
-    while due:
+    parent = parent_process()
+    while due and (parent is None or parent.is_alive()):  # a helper does not outlive a command that was killed
         run_id = min(due, key=due.__getitem__)
         sleep(max(0, due[run_id] - time()))
         outcome = advance(run_id)
@@ -30,3 +37,12 @@ def finish_runs(run_ids: Iterable[str]) -> None:
             del due[run_id]
         elif outcome:
             due[run_id] = time() + (GIVE_WAY_SECONDS if outcome is Stop.OVERTAKEN else outcome)
+
+
+def _share_runs(run_ids: list[str]) -> None:
+    """Like the cluster's two workers: one process reads a page while the other publishes its own."""
+    connection.close()  # a child must not share it
+    helper = get_context("fork").Process(target=finish_runs, args=(run_ids[1::2],), daemon=True)
+    helper.start()
+    finish_runs(run_ids[::2])
+    helper.join()

@@ -14,7 +14,7 @@ from pydantic import TypeAdapter
 
 from finance import absence, holdings
 from finance.models import Account, AccountType, Connection, Investment, Loan, Origin
-from finance.publication import publish_rows
+from finance.publication import publish_rows, storable
 from planning.categories.classifier import classify_page, publish_page
 from planning.entries.marks import is_behind
 from planning.entries.refresh import take_page
@@ -95,9 +95,10 @@ def read_transactions(step: Step) -> Publish:
     rows, following = read_page(step.client, run.profile, account, checkpoint.cursor, step.connection.is_sandbox)
     if following and absence.was_read(step.connection, following):
         raise PluggyError("INVALID_CURSOR")
+    ready = storable(account, rows)
 
     def publish(revision: int) -> Checkpoint:
-        added, updated = publish_rows(account, rows, Origin.PLUGGY, run.admitted_at, revision)
+        added, updated = publish_rows(account, ready, Origin.PLUGGY, run.admitted_at, revision)
         absence.note_page(step.connection, account, checkpoint.cursor, rows)
         run.rows_read += len(rows)
         run.rows_added += added

@@ -12,7 +12,7 @@ from pydantic_core import from_json, to_json
 from finance.bulk import delete, upsert
 from finance.days import SAO_PAULO
 from finance.models import Account, Bill, Origin, Transaction
-from finance.publication import mark_dirty, mark_rows_dirty, publish_rows
+from finance.publication import mark_dirty, mark_rows_dirty, publish_rows, storable
 from finance.source_rows import SourceRow
 from household.operations.refusals import Refusal
 from household.operations.transactions import write_lock
@@ -100,7 +100,7 @@ def _publish(page: StatementPage, seen_at: datetime, revision: int) -> None:
     staged, edits = from_json(page.staged or "")
     if account := page.statement.account:
         rows = [SourceRow._make((key, owner, date.fromisoformat(day), *rest)) for key, owner, day, *rest in staged]
-        publish_rows(account, rows, Origin.FILE, seen_at, revision)
+        publish_rows(account, storable(account, rows), Origin.FILE, seen_at, revision)
         tags = {alias: key for key, name in Tag.objects.values_list("id", "name") for alias in (fold(name), key)}
         said = [
             (Edit.key(row_id, Part.WHOLE, field), row_id, Part.WHOLE, field, to_json(plain).decode(), FROM_FILE)
