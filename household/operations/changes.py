@@ -33,6 +33,7 @@ class Write:
     changes: list[Change] = field(default_factory=list)
     audited: Fields = field(default_factory=dict)  # further columns of its audit entry
     follow_ups: list[Callable[[], object]] = field(default_factory=list)
+    key: str = ""  # the caller's idempotency key
 
     def create(self, record: Record) -> Record:
         self._stamp(record)

@@ -128,7 +128,7 @@ class WriteOperation(Operation[Out]):
             if replayed := self._replay(claim):
                 transaction.set_rollback(True)
                 return replayed
-            write = Write(caller, revision)
+            write = Write(caller, revision, key=key or "")
             result = self.function(write, prepared)
             if rehearsal:
                 transaction.set_rollback(True)
