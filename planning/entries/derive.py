@@ -6,7 +6,7 @@ from datetime import date
 from planning.categories import standard
 from planning.entries.events import NOTHING, Answered, Decisions, Event, Said
 from planning.entries.filing import automatic_category
-from planning.entries.kinds import UNLISTED_KINDS, CategorySource, Kind, Reason, in_direction
+from planning.entries.kinds import LEDGER_REASONS, UNLISTED_KINDS, CategorySource, Kind, Reason, in_direction
 from planning.entries.nature import Nature, cash_account_for, nature_of, refined
 from planning.entries.rows import EntryRow, Part, entry_id, searchable
 from planning.matching.household import Household
@@ -166,7 +166,8 @@ def _kind(entry: EntryRow, said: Said, ruled: Said, answer: Answered | None) -> 
     if said.get("ignored", ruled.get("ignored") and "kind" not in said and "reimburses" not in said):
         return Kind.IGNORED, Reason.EDIT if "ignored" in said else Reason.RULE
     if "kind" in said:
-        kind, reason = Kind(said["kind"]), Reason.EDIT
+        kind = Kind(said["kind"])
+        reason = LEDGER_REASONS.get(kind, Reason.EDIT)
     elif "reimburses" in said:
         kind, reason = Kind.REFUND, Reason.REIMBURSEMENT
     elif "kind" in ruled:
@@ -179,7 +180,7 @@ def _kind(entry: EntryRow, said: Said, ruled: Said, answer: Answered | None) -> 
 def _settles(review: str, kind: Kind, reason: Reason) -> bool:
     """Whether saying what a row is has answered the question about it."""
     asks_what_it_is = review in _DOUBTFUL or review == Reason.POSSIBLE_TRANSFER
-    return kind in (Kind.DELETED, Kind.IGNORED) or (
+    return kind in (Kind.DELETED, Kind.IGNORED, *LEDGER_REASONS) or (
         asks_what_it_is and reason in (Reason.EDIT, Reason.RULE, Reason.ANSWER)
     )
 

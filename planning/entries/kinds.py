@@ -26,6 +26,8 @@ class Kind(_Labelled):
     CARRIED = "carried", "Dívida de fatura anterior"
     BORROWED = "borrowed", "Dinheiro emprestado"
     CARD_FUNDED = "card_funded", "Pix pago com o cartão"
+    SHARED = "shared", "Parte de outras pessoas num rateio"
+    REPAYMENT = "repayment", "Acerto de rateio"
     ADJUSTMENT = "adjustment", "Ajuste de saldo"
     DUPLICATE = "duplicate", "Cópia de outro lançamento"
     CANCELLED = "cancelled", "Autorização cancelada"
@@ -88,11 +90,17 @@ class Reason(_Labelled):
     WHOLE_OF_PLAN = "whole_of_plan", "É o total de uma compra parcelada, cujas parcelas já contam mês a mês."
     TYPED_PART = "typed_part", "Você anotou esta parcela à mão, e depois o banco enviou a dele."
     CANCELLED = "cancelled", "Estava pendente e o banco o retirou, como numa pré-autorização cancelada."
+    SHARED = "shared", "Você rateou esta despesa, e esta é a parte que cabe a quem não é da casa."
+    REPAYMENT = "repayment", "Você registrou este valor como o acerto de um rateio."
     # Only ever a reason for review.
     MISSING = "missing", "O banco deixou de enviar este lançamento já efetivado. Ele continua contando."
     POSSIBLE_TRANSFER = "possible_transfer", "O mesmo valor entrou em outra conta da casa em dias próximos."
     POSSIBLE_DUPLICATE = "possible_duplicate", "Um lançamento parecido veio por outro caminho, em dia próximo."
     SPLIT_DIFFERENCE = "split_difference", "O banco mudou o valor depois que você dividiu o lançamento."
+
+
+# The kinds that only a group's shared costs give to a row, each with its reason.
+LEDGER_REASONS = {Kind.SHARED: Reason.SHARED, Kind.REPAYMENT: Reason.REPAYMENT}
 
 
 class CategorySource(_Labelled):

@@ -15,6 +15,7 @@ from household.operations.refusals import Refusal
 from planning.categories.names import Categories
 from planning.entries.decisions import Edit
 from planning.entries.details import Details
+from planning.entries.kinds import LEDGER_REASONS
 from planning.entries.pages import choices
 from planning.entries.pages.drawer import changed
 from planning.entries.splits import MOST_PARTS, SplitPart, split_transaction
@@ -83,6 +84,8 @@ def _said_of_parts(details: Details) -> dict[int, dict[str, Any]]:
 def transaction_split(request: HttpRequest, id: str) -> HttpResponse:
     details = Details.of(id)
     entry = details.entry
+    if any(said.get("kind") in LEDGER_REASONS for said in _said_of_parts(details).values()):
+        raise Refusal("SHARED_TRANSACTION", "Este lançamento está num rateio. Para mudar as partes, estorne-o lá.")
     if "join" in request.POST:
         split_transaction(Caller.of(request), {"id": id, "parts": []}, key=request.POST.get(KEY) or None)
         return changed(request, entry.event_id, "As partes voltaram a ser um lançamento só.")
