@@ -20,6 +20,7 @@ CHAPTERS = [
     occasions.return_purchases,
     occasions.pay_pix_by_card,
     occasions.leave_loose_ends,
+    occasions.travel_with_friends,
     wealth.pay_mortgage,
     wealth.collect_yield,
 ]

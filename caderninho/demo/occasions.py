@@ -113,3 +113,14 @@ def leave_loose_ends(couple: Couple) -> None:
     for months in range(1, 24, 3):
         couple.bb.add(Row(couple.months_ago(months, 15), -200_00, "Saque Banco24Horas", Category.CASH, "SAQUE"))
     couple.nubank.pix(couple.months_ago(1, 28), 81_70, person("Tainá Figueiró Leme"))
+
+
+def travel_with_friends(couple: Couple) -> None:
+    """Last month. One friend has paid her part back, and another has just sent his."""
+    for card, day, price, shop in [
+        (couple.itau_card, 5, 1_850_00, company("Casa Maresia Paraty", Category.LODGING, 7011)),
+        (couple.nubank_card, 6, 487_32, company("Restaurante Cais Velho", Category.EATING_OUT, 5812)),
+    ]:
+        card.buy(couple.months_ago(1, day), price, shop)
+    couple.itau.pix(couple.months_ago(1, 12), 167_46, person("Camila Furtado Dias"))
+    couple.itau.pix(couple.months_ago(1, 26), 400_00, person("Bruno Sampaio Vidal"))

@@ -1,0 +1,122 @@
+"""A group as one caller may use it. Every participant, season and entry is looked up through its book."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any, Self
+
+from django.contrib.auth.models import User
+from django.db.models import QuerySet, Sum
+
+from finance.bulk import fetch
+from household.operations.callers import Caller
+from household.operations.refusals import Refusal
+from household.operations.schemas import Id, Input
+from planning.categories.names import id_named
+from planning.ledger.models import Group, LedgerEntry, Participant, Season
+from planning.ledger.reckoning.balances import TREASURY, Balances, Party, Payment, few_payments, through_treasury
+from planning.matching.words import fold
+
+TREASURY_ID, TREASURY_NAME = "treasury", "Caixa"
+
+
+class InGroup(Input):
+    group: Id
+
+
+class InSeason(InGroup):
+    season: Id | None = None
+
+
+def groups_of(caller: Caller) -> QuerySet[Group]:
+    return Group.objects.all() if caller.administers else Group.objects.filter(administrator=caller.user)
+
+
+def is_used_by(user: User) -> bool:
+    return (Group.objects.all() if user.is_superuser else Group.objects.filter(administrator=user)).exists()
+
+
+def own_group(caller: Caller, data: Any) -> None:
+    """The `authorise` step of whatever a group's collaborator may do."""
+    Book.of(caller, data.group)
+
+
+def balances_in(seasons: Iterable[Season], **only: object) -> Balances:
+    sides = ("kind", "debtor", "creditor")
+    entries = LedgerEntry.objects.filter(season__in=seasons, **only)
+    flows = fetch(entries.values("season", *sides).annotate(total=Sum("amount_minor")), "season", *sides, "total")
+    return Balances((kind, debtor, creditor, int(total)) for _, kind, debtor, creditor, total in flows)
+
+
+class Book:
+    def __init__(self, group: Group) -> None:
+        self.group = group
+
+    @classmethod
+    def of(cls, caller: Caller, given: str | None) -> Self:
+        """By id or name. To a collaborator, another's group and one that does not exist are the same refusal."""
+        groups = {str(group.pk): group for group in groups_of(caller)}
+        try:
+            return cls(groups[id_named(given or "", ((k, g.name) for k, g in groups.items()), "group", "o grupo")])
+        except Refusal:
+            if caller.administers:
+                raise
+            raise Refusal.forbidden() from None
+
+    @cached_property
+    def participants(self) -> dict[int, Participant]:
+        return {participant.pk: participant for participant in self.group.participants.all()}
+
+    @cached_property
+    def seasons(self) -> list[Season]:
+        return list(self.group.seasons.all())
+
+    @property
+    def household(self) -> list[Participant]:
+        return [participant for participant in self.participants.values() if participant.person_id]
+
+    def holder(self, person_id: str) -> Participant | None:
+        """Who stands for that person's accounts: themself, or else someone of the household."""
+        return min(self.household, key=lambda participant: participant.person_id != person_id, default=None)
+
+    def is_household(self, party: Party) -> bool:
+        return party is not None and bool(self.participants[party].person_id)
+
+    def participant(self, given: str, path: str) -> Participant:
+        if found := self._by_id_or_name.get(fold(given)):
+            return found
+        known = ((str(key), participant.name) for key, participant in self.participants.items())
+        return self.participants[int(id_named(given, known, path, "neste grupo o participante"))]
+
+    def party(self, given: str | None, path: str) -> Party:
+        return TREASURY if given is None or names_treasury(given) else self.participant(given, path).pk
+
+    def name(self, party: Party) -> str:
+        return TREASURY_NAME if party is None else self.participants[party].name
+
+    def pix_key(self, party: Party) -> str:
+        return self.group.pix_key if party is None else self.participants[party].pix_key
+
+    def season(self, given: str | None, path: str = "season") -> Season:
+        """By name. By default, the newest that is open."""
+        if given is None:
+            return max(self.seasons, key=lambda season: (not season.closed, season.pk))
+        seasons = {season.name: season for season in self.seasons}
+        return seasons[id_named(given, zip(seasons, seasons, strict=True), path, "a temporada")]
+
+    def entries(self) -> QuerySet[LedgerEntry]:
+        return LedgerEntry.objects.filter(season__in=self.seasons)
+
+    def payments(self, balances: Balances) -> list[Payment]:
+        return (through_treasury if self.group.league else few_payments)(balances.open())
+
+    @cached_property
+    def _by_id_or_name(self) -> dict[str, Participant]:
+        return {key: one for one in self.participants.values() for key in (str(one.pk), fold(one.name))}
+
+
+def names_treasury(given: str) -> bool:
+    return fold(given) in (TREASURY_ID, fold(TREASURY_NAME))
+
+
+def party_id(party: Party) -> str:
+    return TREASURY_ID if party is None else str(party)

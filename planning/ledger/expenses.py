@@ -1,0 +1,115 @@
+"""Splitting an expense, typed or picked from the bank."""
+
+from decimal import Decimal
+from typing import Annotated, Literal
+
+from pydantic import Field, WithJsonSchema
+
+from finance.money import Minor, format_money
+from finance.selection import Day
+from household.operations.callers import Caller
+from household.operations.changes import Write
+from household.operations.refusals import Refusal
+from household.operations.registry import writes
+from household.operations.schemas import Id, Name, Output
+from planning.entries import kinds
+from planning.entries.rows import EntryRow
+from planning.ledger import journal
+from planning.ledger.books import Book, InSeason, own_group
+from planning.ledger.household_view import pick, set_aside
+from planning.ledger.journal import LARGEST_AMOUNT, Amount
+from planning.ledger.models import Kind, LedgerEntry
+from planning.ledger.reckoning.shares import apportion
+
+Weight = Annotated[Decimal, Field(ge=0, le=LARGEST_AMOUNT, decimal_places=6), WithJsonSchema({"type": "string"})]
+
+
+class Expense(InSeason):
+    description: Name
+    transaction_id: Id | None = None
+    amount_minor: Amount | None = None
+    payer: Id | None = None
+    date: Day | None = None
+    by: Literal["shares", "percent", "amount_minor"] = "shares"
+    among: dict[Id, Weight] | None = None
+    """By participant. Default: all, equally."""
+
+
+class SplitExpense(Output):
+    id: int
+    shares_minor: dict[str, Minor]
+
+
+def _typed_in_own_group(caller: Caller, data: Expense) -> None:
+    own_group(caller, data)
+    if data.transaction_id:
+        raise Refusal.forbidden()
+
+
+@writes(mcp=True, rest="POST ledger/groups/{group}/expenses", authorise=_typed_in_own_group, destructive=False)
+def split_expense(write: Write, data: Expense) -> SplitExpense:
+    """Shares a cost, typed or from a transaction, of which only the household's share then stays spending."""
+    book = Book.of(write.caller, data.group)
+    season = book.season(data.season)
+    row = _spending(write, data.transaction_id) if data.transaction_id else None
+    total, payer = _total(data, row), _payer(book, data, row)
+    shares = _shares(book, data, total)
+    common = {"description": data.description, "date": data.date or (row and row.day)}
+    expense = LedgerEntry(kind=Kind.EXPENSE, creditor_id=payer, amount_minor=total, **common)
+    journal.record(write, book, season, [expense])
+    common |= {"kind": Kind.SHARE, "origin": f"entry:{expense.pk}"}
+    parts = [LedgerEntry(debtor_id=key, amount_minor=part, expense=expense, **common) for key, part in shares.items()]
+    journal.record(write, book, season, parts)
+    if row:
+        of_others = sum(share for key, share in shares.items() if not book.is_household(key))
+        set_aside(write, expense, row, of_others, kinds.Kind.SHARED)
+    return SplitExpense(id=expense.pk, shares_minor={book.name(key): share for key, share in shares.items()})
+
+
+def _spending(write: Write, transaction_id: str) -> EntryRow:
+    row = pick(write, transaction_id, "transaction_id")
+    if row.kind != kinds.Kind.SPENDING:
+        raise Refusal.of_field("transaction_id", "Só se rateia um lançamento que conta como gasto.")
+    return row
+
+
+def _total(data: Expense, row: EntryRow | None) -> int:
+    paid = abs(row.amount_minor or 0) if row else LARGEST_AMOUNT
+    if not (row or data.amount_minor):
+        raise Refusal.of_field("amount_minor", "Informe o valor, ou o lançamento do banco.")
+    if (total := data.amount_minor or paid) > (most := min(paid, LARGEST_AMOUNT)):
+        raise Refusal.of_field("amount_minor", f"Deste lançamento dá para ratear até {format_money(most)}.")
+    return total
+
+
+def _payer(book: Book, data: Expense, row: EntryRow | None) -> int:
+    payer = book.participant(data.payer, "payer") if data.payer else book.holder(row.person_id) if row else None
+    if row and not (payer and payer.person_id):
+        raise Refusal.of_field(
+            "payer", "Um lançamento do banco foi pago por alguém da casa, que precisa estar no grupo."
+        )
+    if payer is None:
+        raise Refusal.of_field("payer", "Informe quem pagou.")
+    return payer.pk
+
+
+def _shares(book: Book, data: Expense, total: int) -> dict[int, int]:
+    if data.among is None:
+        if data.by != "shares":
+            raise Refusal.of_field("among", "Informe a parte de cada participante.")
+        weights = {key: Decimal(1) for key, participant in book.participants.items() if participant.active}
+    else:
+        weights = {book.participant(given, "among").pk: weight for given, weight in data.among.items()}
+        if len(weights) < len(data.among):
+            raise Refusal.of_field("among", "Um participante aparece duas vezes.")
+    if not (whole := sum(weights.values(), Decimal(0))):
+        raise Refusal.of_field("among", "Escolha pelo menos uma pessoa para dividir.")
+    if data.by == "percent" and whole != 100:
+        percent = f"{whole.normalize():f}".replace(".", ",")
+        raise Refusal.of_field("among", f"As porcentagens somam {percent}%, e não 100%.", "SPLIT_MISMATCH")
+    if data.by == "amount_minor" and any(weight % 1 for weight in weights.values()):
+        raise Refusal.of_field("among", 'Informe centavos inteiros: "1250" são R$ 12,50.')
+    if data.by == "amount_minor" and whole != total:
+        sums = f"As partes somam {format_money(int(whole))}, e não {format_money(total)}."
+        raise Refusal.of_field("among", sums, "SPLIT_MISMATCH")
+    return {key: share for key, share in zip(weights, apportion(total, [*weights.values()]), strict=True) if share}

@@ -1,0 +1,109 @@
+"""What the ledger tells the household view: the others' share is not spending, and a repayment is not income."""
+
+from collections import defaultdict
+
+from finance.money import HOME_CURRENCY
+from household.operations.changes import Write
+from household.operations.refusals import Refusal
+from planning.entries.decisions import Edit
+from planning.entries.edits import assign
+from planning.entries.ids import entries_named, entries_of_events, require_entries, rows_of_events
+from planning.entries.kinds import LEDGER_REASONS, UNLISTED_KINDS, Kind
+from planning.entries.rows import EntryRow, Part, entry_id
+from planning.entries.splits import split
+from planning.ledger import models
+from planning.ledger.models import BankLink, LedgerEntry
+
+Edits = dict[str, object]
+
+
+def pick(write: Write, transaction_id: str, path: str) -> EntryRow:
+    """The transaction, or the part of one, that an entry is about to be tied to."""
+    row = require_entries([transaction_id])[transaction_id]
+    row_ids = rows_of_events([row])[row.event_id]
+    # Its entries are derived again only when the write ends.
+    if any(str(change["id"]).partition("|")[0] in row_ids for change in write.changes):
+        raise Refusal.of_field(path, "Este lançamento já foi alterado nesta chamada. Faça uma chamada para cada uso.")
+    for link in BankLink.objects.filter(row_id__in=row_ids).select_related("entry"):
+        leaves_the_rest_free = link.aside_part != link.part and link.entry.kind == models.Kind.SETTLEMENT
+        if link.part in (Part.WHOLE, row.part) and not leaves_the_rest_free:
+            message = f"Este lançamento já está num rateio (“{link.entry.description}”). Para refazer, estorne-o."
+            raise Refusal.of_field(path, message, "ALREADY_LINKED")
+    if row.part > Part.WHOLE and not transaction_id.endswith(f"~{row.part}"):
+        raise Refusal.of_field(path, f"Este lançamento está dividido. Escolha uma das partes, como {row.id}.")
+    if row.kind in (*UNLISTED_KINDS, *LEDGER_REASONS) or row.part < Part.WHOLE:
+        raise Refusal.of_field(path, f"Este lançamento não entra num rateio: {Kind(row.kind).label.lower()}.")
+    if row.currency != HOME_CURRENCY or not row.amount_minor:
+        raise Refusal.of_field(path, "Só entra num rateio um lançamento em reais, com valor conhecido.")
+    return row
+
+
+def linked_id(link: BankLink) -> str | None:
+    """Its transaction's id today, unless that is gone."""
+    row = entries_named([key := entry_id(link.row_id, link.part)]).get(key)
+    return row.id if row else None
+
+
+def set_aside(write: Write, entry: LedgerEntry, row: EntryRow, amount: int, kind: Kind) -> None:
+    """Ties the two, and gives that much of the row (perhaps none) that kind. The rest stays as it was."""
+    link = BankLink(entry=entry, row_id=row.event_id, part=row.part, aside_minor=amount, aside_part=row.part)
+    parts, edits = _parts_of(row), _edits_of(row)
+    if amount == _size(row):
+        link.earlier_kind = str(edits[row.part].get("kind", ""))
+        assign(write, [(row, row.part, {"kind": kind.value})])
+    elif amount:
+        own = {part.part: edits[part.part] if part.part else {} for part in parts}
+        kept = [(_size(part) - amount * (part.id == row.id), own[part.part]) for part in parts]
+        link.aside_part = len(split(write, row, [*kept, (amount, own[row.part] | {"kind": kind.value})]))
+    write.create(link)
+
+
+def put_back(write: Write, link: BankLink) -> None:
+    """As it was, with what people have edited since. If they have redone the split themselves, theirs stays."""
+    row = entries_named([link.row_id]).get(link.row_id)
+    if row and link.aside_minor:
+        _release(write, link, row)
+    write.delete(link)
+
+
+def _release(write: Write, link: BankLink, row: EntryRow) -> None:
+    edits = _edits_of(row)
+    if link.aside_part == link.part:
+        if edits[link.part].get("kind") in LEDGER_REASONS:
+            assign(write, [(row, link.part, {"kind": link.earlier_kind or None})])
+        return
+    # From the stored split, which is up to date within a write and leaves out what the bank has changed since.
+    stored = edits[Part.WHOLE].get("split")
+    amounts = dict(enumerate(map(int, stored), 1)) if isinstance(stored, list) else {}
+    marked = [number for number in amounts if edits[number].get("kind") in LEDGER_REASONS]
+    fitting = [number for number in marked if abs(amounts[number]) == link.aside_minor]
+    if not fitting:
+        assign(write, [(row, number, {"kind": None}) for number in marked if number == link.aside_part])
+        return
+    aside, source = min(fitting, key=lambda number: abs(number - link.aside_part)), max(link.part, 1)
+    if source == aside or source not in amounts or source in marked:
+        assign(write, [(row, aside, {"kind": None})])
+        return
+    amounts[source] += amounts.pop(aside)
+    cleared = [(row, number, dict.fromkeys(said)) for number, said in edits.items() if number]
+    assign(write, cleared)
+    if len(amounts) == 1:
+        assign(write, [(row, Part.WHOLE, edits[source] | {"split": None})])
+    else:
+        assign(write, [(row, Part.WHOLE, {"split": list(map(str, amounts.values()))})])
+        assign(write, [(row, number, edits[earlier]) for number, earlier in enumerate(amounts, 1)])
+
+
+def _parts_of(row: EntryRow) -> list[EntryRow]:
+    return sorted((part for part in entries_of_events([row]) if part.part >= Part.WHOLE), key=lambda part: part.part)
+
+
+def _edits_of(row: EntryRow) -> dict[int, Edits]:
+    edits: dict[int, Edits] = defaultdict(dict)
+    for edit in Edit.objects.filter(row_id__in=rows_of_events([row])[row.event_id]).order_by("revision"):
+        edits[edit.part][edit.field] = edit.value
+    return edits
+
+
+def _size(row: EntryRow) -> int:
+    return abs(row.amount_minor or 0)

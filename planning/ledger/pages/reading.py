@@ -1,0 +1,88 @@
+"""The pages that show groups, statements and entries."""
+
+from base64 import b64encode
+from typing import Any
+from urllib.parse import urlencode
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from household.access import open_to_collaborators
+from household.operations.callers import Caller
+from planning.ledger.lines import get_ledger_entry
+from planning.ledger.listing import LedgerView, get_ledger
+from planning.ledger.models import Kind
+from planning.ledger.pages.address import view_of
+
+LINES = 30
+_ICONS = {
+    Kind.CARRY: "corner-down-right",
+    Kind.ENROLMENT: "ticket",
+    Kind.CHARGE: "trending-down",
+    Kind.PRIZE: "trophy",
+    Kind.ADJUSTMENT: "sliders-horizontal",
+    Kind.EXPENSE: "receipt",
+    Kind.SHARE: "chart-pie",
+    Kind.SETTLEMENT: "handshake",
+}
+_ORIGINS = {
+    "page": "Esta página",
+    "rest": "API",
+    "mcp": "Um assistente",
+    "command": "Linha de comando",
+    "entry": "Registro nº",
+    "season": "Temporada",
+}
+_KINDS = {"labels": dict(Kind.choices), "icons": _ICONS}
+
+
+@open_to_collaborators
+def groups(request: HttpRequest) -> HttpResponse:
+    return render(request, "planning/ledger/groups.html", {"groups": get_ledger(Caller.of(request)).groups})
+
+
+@open_to_collaborators
+def group(request: HttpRequest, group: int) -> HttpResponse:
+    return render(request, "planning/ledger/group.html", _context(request, _paged(request, group)))
+
+
+@open_to_collaborators
+def statement(request: HttpRequest, group: int, participant: str) -> HttpResponse:
+    view = _paged(request, group, participant=participant)
+    return render(request, "planning/ledger/statement.html", _context(request, view))
+
+
+@open_to_collaborators
+def collect(request: HttpRequest, group: int, participant: str) -> HttpResponse:
+    """What one participant owes, as Pix codes and as a message."""
+    view = view_of(request, group, participant=participant, limit=1)
+    debts = [due for due in view.settle_up or () if due.payer_id == participant]
+    shown = {"title": "Cobrar com Pix", "debts": [(due, due.pix_code and _qr_image(due.pix_code)) for due in debts]}
+    return render(request, "planning/ledger/collect.html", _context(request, view) | shown)
+
+
+@open_to_collaborators
+def entry(request: HttpRequest, group: int, id: int) -> HttpResponse:
+    traced = get_ledger_entry(Caller.of(request), {"group": str(group), "id": id})
+    context = {"title": traced.entry.description, "traced": traced, "line": traced.entry, "group_id": group}
+    source, _, which = traced.origin.partition(":")
+    origin = f"{_ORIGINS[source]} {which}" if source in _ORIGINS else traced.origin
+    return render(request, "planning/ledger/entry.html", context | _KINDS | {"origin": origin})
+
+
+def _paged(request: HttpRequest, group: int, **more: str) -> LedgerView:
+    asked = {"cursor": request.GET.get("cursor") or None, "round": request.GET.get("rodada") or None}
+    return view_of(request, group, limit=LINES, **asked, **more)
+
+
+def _context(request: HttpRequest, view: LedgerView) -> dict[str, Any]:
+    """`in_season` ends the address of each link, so that the chosen season is kept."""
+    season = request.GET.get("temporada")
+    return dict(view) | _KINDS | {"in_season": f"?{urlencode({'temporada': season})}" if season else ""}
+
+
+def _qr_image(code: str) -> str:
+    import zxingcpp
+
+    drawing = zxingcpp.create_barcode(code, zxingcpp.BarcodeFormat.QRCode).to_svg(scale=6)
+    return f"data:image/svg+xml;base64,{b64encode(drawing.encode()).decode()}"
