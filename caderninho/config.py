@@ -170,7 +170,7 @@ class Config(BaseModel):
             server = dj_database_url.parse(self.database_url, conn_max_age=600, conn_health_checks=True)
             return {**server, "OPTIONS": {"connect_timeout": 5, **server.get("OPTIONS", {})}}
         return {
-            "ENGINE": "django.db.backends.sqlite3",
+            "ENGINE": "household.fair_sqlite3",
             "NAME": self.caderninho_data_dir / "caderninho.sqlite3",
             "CONN_MAX_AGE": None,
             "OPTIONS": {

@@ -3,12 +3,17 @@
 import logging
 import time
 from collections.abc import Iterable, Mapping
+from datetime import timedelta
 from typing import TypeVar
 
 from django.db.models import Count
+from django.utils import timezone
 
 from finance.bulk import delete
 from finance.models import DirtyMark, Transaction
+from household.models import LoginAttempt
+from household.operations.callers import Door
+from household.operations.models import AuditEntry
 from household.operations.transactions import write_lock
 from household.queue import enqueue
 from planning.entries import marks
@@ -26,6 +31,9 @@ PAGE_MARKS = 8000
 # A refund looks through 90 days of purchases, so a month of refunds weighs as much as many rows.
 REFUND_MONTH_ROWS = 500
 TURN_SECONDS = 3
+# Large pages are quicker in all, but whoever writes next has to wait for one. So they shrink while people are writing.
+SHORT_PAGE_ROWS = 1500
+STILL_WRITING = timedelta(seconds=5)
 
 
 def catch_up(seconds: float = float("inf")) -> None:
@@ -52,20 +60,21 @@ def take_page() -> bool:
     """Whether there is more."""
     with write_lock() as revision:
         household = survey()
-        if magnitudes := list(DirtyMark.objects.order_by("pk").values_list("pk", flat=True)[:PAGE_MARKS]):
+        rows = min(PAGE_ROWS, SHORT_PAGE_ROWS) if _people_are_writing() else PAGE_ROWS
+        if magnitudes := list(DirtyMark.objects.order_by("pk").values_list("pk", flat=True)[: min(rows, PAGE_MARKS)]):
             sizes = (
                 Transaction.objects.filter(magnitude__in=magnitudes).values_list("magnitude").annotate(rows=Count("*"))
             )
-            page = _a_page_of(magnitudes, dict(sizes))
+            page = _a_page_of(magnitudes, dict(sizes), rows)
             delete(DirtyMark, page)
             rematch_amounts(household, set(page), revision)
-        elif keys := list(StaleMark.objects.order_by("pk").values_list("pk", flat=True)[:PAGE_ROWS]):
+        elif keys := list(StaleMark.objects.order_by("pk").values_list("pk", flat=True)[:rows]):
             if groups := [key for key in keys if not key.startswith(marks.ROW)]:
                 members = dict(
                     Candidate.objects.filter(group__in=groups).values_list("group").annotate(rows=Count("*"))
                 )
                 weights = {key: n + REFUND_MONTH_ROWS * key.startswith(marks.REFUNDS) for key, n in members.items()}
-                delete(StaleMark, groups := _a_page_of(groups, weights))
+                delete(StaleMark, groups := _a_page_of(groups, weights, rows))
                 rematch_groups(household, groups, revision)
             else:
                 delete(StaleMark, keys)
@@ -83,10 +92,18 @@ def rebuild() -> None:
     catch_up()
 
 
-def _a_page_of(keys: Iterable[Key], sizes: Mapping[Key, int]) -> list[Key]:
+def _people_are_writing() -> bool:
+    since = timezone.now() - STILL_WRITING
+    last = AuditEntry.objects.order_by("-id").values_list("at", "door").first()
+    if last and last[0] > since and last[1] != Door.COMMAND:
+        return True
+    return LoginAttempt.objects.filter(made_at__gt=since).exists()
+
+
+def _a_page_of(keys: Iterable[Key], sizes: Mapping[Key, int], rows: int) -> list[Key]:
     page, total = [], 0
     for key in keys:
         page.append(key)
-        if (total := total + sizes.get(key, 0)) >= PAGE_ROWS:
+        if (total := total + sizes.get(key, 0)) >= rows:
             break
     return page
