@@ -96,6 +96,7 @@ def _default_to_served_origin(command: str, arguments: list[str]) -> None:
 
 def _run_ours(app: str, name: str) -> None:
     from caderninho.installation import prepare
+    from household.operations.outages import outage_behind
     from household.operations.refusals import Refusal
 
     logging.captureWarnings(True)
@@ -108,8 +109,10 @@ def _run_ours(app: str, name: str) -> None:
         raise
     except Refusal as refusal:
         sys.exit(refusal.message)
-    except Exception:
+    except Exception as error:
         if "--traceback" in sys.argv:
             raise
         logger.exception("command.failed", extra={"command": name})
+        if outage := outage_behind(error):
+            sys.exit(outage.message)
         sys.exit("Erro inesperado. Para ver os detalhes, que podem citar dados seus, repita com --traceback.")

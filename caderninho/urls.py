@@ -3,6 +3,9 @@ from django.urls import include, path
 
 from caderninho.health import health
 
+handler400 = "caderninho.error_pages.bad_request"
+handler500 = "caderninho.error_pages.server_error"
+
 urlpatterns = [
     path("health", health, name="health"),
     path("", include("household.urls")),

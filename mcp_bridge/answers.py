@@ -1,6 +1,7 @@
 """Calls an operation for a token's holder. Whatever happens, the answer is JSON and the call is logged."""
 
 import logging
+import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from pydantic_core import to_json
 
 from household.limits import FloodLimit, TooOften
 from household.operations.callers import Caller, Scope
+from household.operations.outages import RETRY_AFTER_SECONDS, Outage, outage_behind
 from household.operations.refusals import Refusal
 from household.operations.registry import Operation
 from mcp_bridge import call_log, results
@@ -40,6 +42,8 @@ class Answer:
     def of_failure(cls, request: HttpRequest) -> Self:
         """For the exception being handled. The caller learns only the id under which it was logged."""
         logger.exception("operation.failed")
+        if outage := outage_behind(sys.exception()):
+            return cls.of_refusal(outage)
         refusal = Refusal("INTERNAL_ERROR", "Algo deu errado no servidor. Procure este request_id no log.")
         return cls.of_refusal(refusal, request_id=getattr(request, "id", ""))
 
@@ -49,6 +53,8 @@ class Answer:
             response["WWW-Authenticate"] = self.refusal.challenge
         if isinstance(self.refusal, TooOften):
             response["Retry-After"] = self.refusal.seconds
+        if isinstance(self.refusal, Outage):
+            response["Retry-After"] = RETRY_AFTER_SECONDS
         return response
 
 

@@ -24,4 +24,5 @@ def enter(request: HttpRequest, token: str) -> HttpResponse:
     return redirect("/")
 
 
+handler400, handler500 = urls.handler400, urls.handler500
 urlpatterns = [path("demo/<token>/", enter, name="demo_login"), *urls.urlpatterns]

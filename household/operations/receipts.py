@@ -14,6 +14,10 @@ from household.operations.refusals import Refusal
 LONGEST_KEY = 160
 
 
+class TakenBack(Refusal):
+    """From a follow-up that failed and undid its write. The receipt goes too, so that a retry takes effect."""
+
+
 @dataclass(frozen=True, slots=True)
 class Claim:
     user: User
@@ -46,6 +50,9 @@ class Claim:
             fingerprint=self.fingerprint,
             result=result.model_dump_json(),
         )
+
+    def forget(self) -> None:
+        Receipt.objects.filter(user=self.user, operation=self.operation, key=self.key).delete()
 
 
 def _revealed(value: object) -> str:

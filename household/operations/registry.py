@@ -1,6 +1,7 @@
 """The registry. It authorises, validates, replays, audits and commits, so that no operation has to."""
 
 import inspect
+import logging
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -13,10 +14,13 @@ from pydantic import ValidationError
 from household.operations.callers import Caller, Door, Scope
 from household.operations.changes import Write
 from household.operations.models import AuditEntry
-from household.operations.receipts import Claim
+from household.operations.outages import outage_behind
+from household.operations.receipts import Claim, TakenBack
 from household.operations.refusals import Refusal
 from household.operations.schemas import Input, Output, Rehearsable
 from household.operations.transactions import snapshot, write_lock
+
+logger = logging.getLogger(__name__)
 
 Out = TypeVar("Out", bound=Output)
 
@@ -75,6 +79,11 @@ class Operation(ABC, Generic[Out]):
             if refusal.code == "FORBIDDEN":
                 self._audit(caller, refusal=refusal.code)
             raise
+        except Exception as error:
+            if not (outage := outage_behind(error)):
+                raise
+            logger.exception("operation.outage", extra={"code": outage.code})
+            raise outage from None
 
     def _check(self, caller: Caller, data: Input) -> None:
         if self.authorise and not caller.administers:
@@ -140,8 +149,7 @@ class WriteOperation(Operation[Out]):
                 claim.keep(result)
         if caller.written is not None:
             caller.written.append(entry)
-        for follow_up in write.follow_ups:
-            follow_up()
+        _follow_up(write, claim)
         return result
 
     def within(self, write: Write, data: Mapping[str, Any] | Input) -> Out:
@@ -153,6 +161,19 @@ class WriteOperation(Operation[Out]):
     def _replay(self, claim: Claim | None) -> Out | None:
         first = claim.first_result() if claim else None
         return self.output.model_validate_json(first) if first else None
+
+
+def _follow_up(write: Write, claim: Claim | None) -> None:
+    """The write has committed, so a failure here is not its failure: the cluster comes back for what is left."""
+    for follow_up in write.follow_ups:
+        try:
+            follow_up()
+        except Refusal as refusal:
+            if claim and isinstance(refusal, TakenBack):
+                claim.forget()
+            raise
+        except Exception:
+            logger.exception("operation.follow_up_failed")
 
 
 def reads(

@@ -14,7 +14,8 @@ from finance.days import SAO_PAULO
 from finance.models import Account, Bill, Origin, Transaction
 from finance.publication import mark_dirty, mark_rows_dirty, publish_rows, storable
 from finance.source_rows import SourceRow
-from household.operations.refusals import Refusal
+from household.operations.outages import Outage, outage_behind
+from household.operations.receipts import TakenBack
 from household.operations.transactions import write_lock
 from household.queue import enqueue
 from planning.categories.models import Tag
@@ -50,8 +51,8 @@ def finish(seconds: float = float("inf")) -> None:
             return
         try:
             _take_step(file.id)
-        except Exception:
-            if file.stage == Stage.UNDOING:
+        except Exception as error:
+            if file.stage == Stage.UNDOING or outage_behind(error):
                 raise
             logger.exception("statement.import_failed")
             with write_lock():  # those behind it may count on its rows
@@ -59,10 +60,17 @@ def finish(seconds: float = float("inf")) -> None:
 
 
 def finish_import(file_id: int) -> None:
-    finish()
+    try:
+        finish()
+    except Exception as error:
+        if outage := outage_behind(error):
+            raise Outage(
+                outage.code, f"{outage.message} O arquivo foi guardado, e a importação termina sozinha."
+            ) from None
+        raise
     if StatementImport.objects.filter(id=file_id, failed=True).exists():
         catch_up_later()
-        raise Refusal("INTERNAL_ERROR", "A importação falhou no meio e foi desfeita. Nada do arquivo ficou gravado.")
+        raise TakenBack("INTERNAL_ERROR", "A importação falhou no meio e foi desfeita. Nada do arquivo ficou gravado.")
 
 
 def resume_statements() -> None:
@@ -77,7 +85,7 @@ def take_turn() -> None:
     try:
         finish(TURN_SECONDS)
     except Exception:
-        logger.exception("statement.undo_interrupted")  # the watch comes back for it
+        logger.exception("statement.interrupted")  # the watch comes back for it
     catch_up_later()
 
 
