@@ -8,6 +8,7 @@ from typing import NamedTuple
 import requests
 
 from finance.bulk import fetch
+from household.outbound import timed_session
 from planning.categories import clef
 from planning.categories.evidence import evidence_hash, evidence_of
 from planning.categories.models import AiDecision
@@ -39,7 +40,7 @@ def classify_page(account_ids: Collection[str], cursor: str) -> Page:
     decided = set(AiDecision.objects.filter(pk__in=set(hashes.values())).values_list("pk", flat=True))
     answers: list[tuple[AiDecision, str]] = []
     deadline = time.monotonic() + PAGE_SECONDS
-    with requests.Session() as session:
+    with timed_session() as session:
         for entry_id, row_id in entries:
             if row_id not in hashes or hashes[row_id] in decided:
                 continue

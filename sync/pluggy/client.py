@@ -14,6 +14,7 @@ import urllib3
 from django.conf import settings
 from pydantic import TypeAdapter, ValidationError
 
+from household.outbound import timed_session
 from sync.pluggy import payloads
 from sync.pluggy.credentials import Credentials
 from sync.pluggy.errors import PluggyError, Unavailable
@@ -49,7 +50,7 @@ class Reply(NamedTuple):
 class PluggyClient:
     def __init__(self, credentials: Credentials, base_url: str) -> None:
         self._credentials, self._base_url = credentials, base_url.rstrip("/")
-        self._session = requests.Session()
+        self._session = timed_session()
         # Proxies and certificates are read from the environment once, and a .netrc never.
         self._environment = self._session.merge_environment_settings(self._base_url, {}, True, None, None)
         self._session.trust_env = False

@@ -11,6 +11,8 @@ import requests
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
+from household.outbound import timed_session
+
 T = TypeVar("T")
 Failure = Literal["timeout", "network", "rate_limited", "server", "credentials", "request", "blocked", "invalid_reply"]
 
@@ -139,18 +141,19 @@ class Gemini:
     def _post(self, body: dict[str, Any]) -> bytes:
         deadline, content = time.monotonic() + self.timeout, b""
         try:
-            with requests.post(
-                f"{self.url}/models/{self.model}:generateContent",
-                json=body,
-                headers={"x-goog-api-key": self.api_key},
-                timeout=self.timeout,
-                allow_redirects=False,  # the key would follow
-                stream=True,
-            ) as response:
+            with (
+                timed_session() as session,
+                session.post(
+                    f"{self.url}/models/{self.model}:generateContent",
+                    json=body,
+                    headers={"x-goog-api-key": self.api_key},
+                    timeout=self.timeout,
+                    allow_redirects=False,  # the key would follow
+                    stream=True,
+                ) as response,
+            ):
                 for chunk in response.iter_content(16_384):
                     content += chunk
-                    if time.monotonic() > deadline:
-                        raise _Failed("timeout")
                     if len(content) > LARGEST_REPLY:
                         raise _Failed("invalid_reply")
         except requests.RequestException as error:
