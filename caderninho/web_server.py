@@ -4,8 +4,10 @@ import io
 import logging
 import socket
 import threading
+import time
 from collections.abc import Iterable
 from ctypes import c_int
+from importlib import import_module
 from multiprocessing.sharedctypes import RawValue
 from wsgiref.types import StartResponse, WSGIEnvironment
 
@@ -16,6 +18,7 @@ from gunicorn.app.base import BaseApplication
 from gunicorn.glogging import Logger
 
 THREADS = 8
+QUIET_SECONDS = 0.5
 
 
 class _RootLogger(Logger):  # type: ignore[misc]
@@ -54,6 +57,7 @@ class WebServer(BaseApplication):  # type: ignore[misc]
             "secure_scheme_headers": {},  # CADERNINHO_URL says whether there is TLS, and no header does
             "limit_request_line": 8190,
             "post_fork": lambda arbiter, worker: self._count(-self._in_flight.value),
+            "post_worker_init": lambda worker: threading.Thread(target=self._warm_up, daemon=True).start(),
             "pre_request": lambda worker, request: self._count(1),
             "post_request": lambda worker, request, environ, response: self._count(-1),
         }
@@ -62,6 +66,13 @@ class WebServer(BaseApplication):  # type: ignore[misc]
 
     def load(self) -> object:
         return self._application
+
+    def _warm_up(self) -> None:
+        """Imports the MCP SDK between requests: before forking it would delay the start, and on use the first call."""
+        time.sleep(QUIET_SECONDS)
+        while not self.is_idle:
+            time.sleep(QUIET_SECONDS)
+        import_module("mcp_bridge.protocol")
 
     def _count(self, change: int) -> None:
         with self._counting:
