@@ -1,13 +1,19 @@
 """The django-q2 cluster, with a broker that feeds it heartbeats and takes back what a dead cluster held."""
 
 import logging
-import socket
+import multiprocessing
+import os
+import struct
 import time
+from collections import Counter
 from collections.abc import Callable
+from datetime import timedelta
+from multiprocessing.connection import wait
+from multiprocessing.process import BaseProcess
 from typing import Any
 
 from django.conf import settings
-from django.db import Error, connection, connections
+from django.db import Error, connections
 from django.utils import timezone
 from django.utils.module_loading import import_string
 from django_q.brokers.orm import ORM
@@ -24,9 +30,13 @@ logger = logging.getLogger(__name__)
 
 _HEARTBEAT_ID = "heartbeat"
 
+# Each worker tells the sentinel which task it takes. A write this small is atomic, so there is no lock to die holding.
+_NOTICE = struct.Struct("qq")
+_notices, _notifier = os.pipe()
 
-def run() -> None:
-    broker = SupervisedBroker()
+
+def run(name: str) -> None:
+    broker = SupervisedBroker(name)
     broker.release_claims()
     connections.close_all()
     cluster = Cluster(broker)
@@ -34,8 +44,9 @@ def run() -> None:
     cluster.sentinel.join()
 
 
-def run_task(function: str | Callable[..., object], /, *args: object, **kwargs: object) -> None:
+def run_task(task_id: int, function: str | Callable[..., object], /, *args: object, **kwargs: object) -> None:
     """Logs a failure, which django-q would otherwise store in the database with its message."""
+    os.write(_notifier, _NOTICE.pack(os.getpid(), task_id))
     heartbeat.expect(Part.WORKERS, after_task=True)
     with new_request_id():
         try:
@@ -50,14 +61,15 @@ def run_task(function: str | Callable[..., object], /, *args: object, **kwargs: 
 
 
 class SupervisedBroker(ORM):  # type: ignore[misc]
-    """Marks the tasks that it takes with this machine's name, since a lock in the future may also be a delay."""
+    """Marks the tasks that it takes with this cluster's name, since a lock in the future may also be a delay."""
 
-    _next_beat = 0.0
-
-    @property
-    def _claim(self) -> str:
-        machine = "local" if connection.vendor == "sqlite" else socket.gethostname()
-        return f"{self.list_key}@{machine}"[:100]
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self._claim = f"{self.list_key}@{name}"
+        self._next_beat = 0.0
+        self._children: set[BaseProcess] = set()
+        self._last_task: dict[int | None, int] = {}  # by process id
+        self._deaths: Counter[int] = Counter()  # by task
 
     def release_claims(self) -> None:
         self.get_connection().filter(key=self._claim).update(key=self.list_key, lock=timezone.now())
@@ -73,7 +85,7 @@ class SupervisedBroker(ORM):  # type: ignore[misc]
         if due is None:
             time.sleep(settings.Q_CLUSTER["poll"])
         elif queue.filter(id=due.id, lock=due.lock).update(key=self._claim, lock=self.timeout(due)):
-            return [(due.id, _supervised(due.payload))]
+            return [(due.id, _supervised(due.id, due.payload))]
         return []
 
     def acknowledge(self, task_id: int | str) -> None:
@@ -87,11 +99,30 @@ class SupervisedBroker(ORM):  # type: ignore[misc]
     def set_stat(self, key: str, value: str, timeout: int) -> None:
         """The sentinel, which also runs the schedules, calls this on each of its rounds."""
         heartbeat.expect(Part.SENTINEL, after_task=True)
+        living = set(multiprocessing.active_children())
+        while wait([_notices], timeout=0):
+            pid, taken = _NOTICE.unpack(os.read(_notices, _NOTICE.size))
+            self._last_task[pid] = taken
+        for child in self._children - living:
+            if (task_id := self._last_task.pop(child.pid, None)) and child.exitcode:
+                self._release(task_id)
+        self._children = living
+
+    def _release(self, task_id: int) -> None:
+        """Later each time, since the task may be what kills its worker."""
+        delay = timedelta(seconds=min(4 ** self._deaths[task_id], settings.Q_CLUSTER["retry"]))
+        self._deaths[task_id] += 1
+        try:
+            held = self.get_connection().filter(id=task_id, key=self._claim)
+            if held.update(key=self.list_key, lock=timezone.now() + delay):
+                logger.error("task.worker_died")
+        except Error:
+            logger.exception("task.unreleased")
 
 
-def _supervised(payload: str) -> str:
+def _supervised(task_id: int, payload: str) -> str:
     try:
         task: dict[str, Any] = SignedPackage.loads(payload)
     except BadSignature:
         return payload  # signed with a former key; django-q drops it
-    return str(SignedPackage.dumps(task | {"func": run_task, "args": (task["func"], *task["args"])}))
+    return str(SignedPackage.dumps(task | {"func": run_task, "args": (task_id, task["func"], *task["args"])}))

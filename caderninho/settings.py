@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import django_stubs_ext
 from django.http.request import split_domain_port
 
-from caderninho import logs
+from caderninho import logs, machines
 from caderninho.address import LOOPBACK_HOSTS
 from caderninho.api.settings import REST_FRAMEWORK as REST_FRAMEWORK
 from caderninho.api.settings import SPECTACULAR_SETTINGS as SPECTACULAR_SETTINGS
@@ -149,6 +149,8 @@ WHITENOISE_USE_FINDERS = True
 WHITENOISE_ALLOW_ALL_ORIGINS = False
 
 DATABASES = {"default": _config.database()}
+if _config.database_url:
+    DATABASES["default"]["OPTIONS"].setdefault("application_name", machines.label_of(SECRET_KEY, ENCRYPTION_KEY))
 CACHES = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 10_000}}}
 DATA_UPLOAD_MAX_MEMORY_SIZE = 3 * 1024 * 1024
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"

@@ -8,11 +8,12 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
+from typing import Literal
 
 from django.conf import settings
 from django.db import connections
 
-from caderninho import address, cluster, health, heartbeat
+from caderninho import address, cluster, health, heartbeat, machines
 from caderninho.process_group import STOP_SIGNALS, ProcessGroup
 from caderninho.web_server import WebServer
 from sync import schedule
@@ -23,22 +24,29 @@ TICK_SECONDS = 0.05
 RESTART_SECONDS = 2  # between two starts of a group, so that one which cannot start does not spin
 NOTICE_SECONDS = 0.5  # /health says "draining" for at least this long
 
+Role = Literal["web", "workers"]
 
-def serve(host: str, port: int, on_ready: Callable[[], object] = lambda: None) -> None:
+
+def serve(host: str, port: int, on_ready: Callable[[], object], only: Role | None = None) -> None:
     """Serves until SIGTERM or Ctrl+C, and exits 1 if work had to be cut. Calls `on_ready` once the port is open."""
-    with address.listen(host, port) as listener:
-        schedule.start()
-        drained = Supervisor(listener).run(on_ready)
+    machines.require_shared_keys()
+    with ExitStack() as stack:
+        listener = stack.enter_context(address.listen(host, port)) if only != "workers" else None
+        cluster_name = stack.enter_context(machines.cluster_name()) if only != "web" else None
+        if cluster_name:
+            schedule.start()
+        drained = Supervisor(listener, cluster_name).run(on_ready)
     if not drained:
         sys.exit(1)
 
 
 class Supervisor:
-    def __init__(self, listener: socket.socket) -> None:
+    def __init__(self, listener: socket.socket | None, cluster_name: str | None) -> None:
         self._listener = listener
-        self._server = WebServer(listener)
-        self._web = ProcessGroup("web", self._server.run)
-        self._cluster = ProcessGroup("cluster", self._run_cluster)
+        self._server = WebServer(listener) if listener else None
+        self._web = ProcessGroup("web", self._server.run) if self._server else None
+        self._cluster = ProcessGroup("cluster", lambda: self._run_cluster(cluster_name)) if cluster_name else None
+        self._groups = [group for group in (self._web, self._cluster) if group]
         self._stop_requests: list[int] = []
 
     def run(self, on_ready: Callable[[], object]) -> bool:
@@ -48,7 +56,7 @@ class Supervisor:
         heartbeat.reset()
         gc.freeze()  # the collector would copy the shared pages into every child
         with ExitStack() as stack:
-            for group in (self._web, self._cluster):
+            for group in self._groups:
                 group.start()
                 stack.callback(group.kill)
             on_ready()
@@ -59,16 +67,20 @@ class Supervisor:
                 time.sleep(TICK_SECONDS)
             return self._drain()
 
-    def _run_cluster(self) -> None:
-        self._listener.close()
-        cluster.run()
+    def _run_cluster(self, name: str) -> None:
+        self._stop_listening()
+        cluster.run(name)
+
+    def _stop_listening(self) -> None:
+        if self._listener:
+            self._listener.close()
 
     def _revive(self) -> None:
-        for group in (self._web, self._cluster):
+        for group in self._groups:
             if group.exit_code is not None and group.age > RESTART_SECONDS:
                 logger.error("process.died", extra={"group": group.name, "exit_code": group.exit_code})
                 self._restart(group)
-        if (part := heartbeat.silent_part()) is not None:
+        if self._cluster and (part := heartbeat.silent_part()) is not None:
             logger.error("cluster.wedged", extra={"part": part.name.lower()})
             self._restart(self._cluster)
 
@@ -90,12 +102,14 @@ class Supervisor:
                 time.sleep(TICK_SECONDS)
             return True
 
-        self._cluster.terminate()
+        if self._cluster:
+            self._cluster.terminate()
         # Gunicorn stops accepting as soon as it is told, so it is told last: until then /health can answer.
         wait(lambda: time.monotonic() - started > NOTICE_SECONDS and self._is_quiet(), settings.DRAIN_SECONDS / 2)
-        self._listener.close()
-        self._web.terminate()
-        drained = wait(lambda: None not in (self._web.exit_code, self._cluster.exit_code), settings.DRAIN_SECONDS)
+        self._stop_listening()
+        if self._web:
+            self._web.terminate()
+        drained = wait(lambda: all(group.exit_code is not None for group in self._groups), settings.DRAIN_SECONDS)
         if drained:
             logger.info("server.stopped")
         else:
@@ -103,4 +117,5 @@ class Supervisor:
         return drained
 
     def _is_quiet(self) -> bool:
-        return self._cluster.exit_code is not None and self._server.is_idle
+        working = self._cluster and self._cluster.exit_code is None
+        return not working and (not self._server or self._server.is_idle)

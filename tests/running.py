@@ -27,12 +27,12 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def wait_until(condition, seconds=60):
+def wait_until(condition, seconds=60, pause=0.05):
     """The condition's first true value."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, f"still waiting after {seconds} s"
-        time.sleep(0.05)
+        time.sleep(pause)
     return value
 
 
@@ -67,9 +67,9 @@ class Installation:
         self._started.append(process)
         return process
 
-    def serve(self, command="serve"):
+    def serve(self, command="serve", *options):
         """Returns once the server is healthy and has printed where it is."""
-        self.server = self.start(command, "--port", str(self.port))
+        self.server = self.start(command, "--port", str(self.port), *options)
 
         def is_up():
             assert self.server.poll() is None, self.stderr.read_text()

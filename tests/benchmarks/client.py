@@ -1,5 +1,7 @@
 """Calls a running server as its users do: through MCP, REST and the pages."""
 
+from copy import deepcopy
+
 import requests
 
 from tests.running import PASSWORD
@@ -31,6 +33,10 @@ class Client:
 
     def page(self, path):
         return _successful(self.browser.get(self.url + path, allow_redirects=False)).content
+
+    def twin(self):
+        """With the same token and login, for another thread."""
+        return deepcopy(self)
 
     def close(self):
         self.assistant.close()

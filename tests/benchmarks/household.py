@@ -35,7 +35,7 @@ def environment(simulator):
     }
 
 
-def generate(rows, seed, today):
+def generate(rows, seed, today, surname="Exemplar"):
     """The Pluggy items of four banks, each with an account and a card, and exactly that many rows in all."""
     random = Random(seed)
     days = min(max(rows // 10, 70), 5 * 365)
@@ -53,7 +53,7 @@ def generate(rows, seed, today):
     people = [person(f"{name()} {name()}") for _ in range(200)]
     cards = []
     for index, (title, code, holder) in enumerate(BANKS):
-        bank = Bank(title, code, person(f"{holder} Exemplar"), APPLICATION, today, categorises=index != 2)
+        bank = Bank(title, code, person(f"{holder} {surname}"), APPLICATION, today, categorises=index != 2)
         account = Checking(bank, f"Conta {title}", opening=50_000_00)
         parts = Parts.STAMPED if index == 3 else Parts.DATED
         cards.append(Card(bank, f"Cartão {title}", "VISA", f"{code}0", 10**9, 3 + index, 10 + index, account, parts))

@@ -16,7 +16,7 @@ def test_a_restart_takes_back_its_own_tasks_but_not_a_delayed_one_or_another_mac
     mine, delayed, theirs = OrmQ.objects.order_by("id").values_list("id", flat=True)
     OrmQ.objects.filter(id=delayed).update(lock=later)
     OrmQ.objects.filter(id=theirs).update(lock=later, key="caderninho@another-machine")
-    broker = SupervisedBroker()
+    broker = SupervisedBroker("this-machine")
 
     def taken():
         return [task_id for _ in range(3) for task_id, _ in broker.dequeue() if task_id != "heartbeat"]

@@ -40,15 +40,20 @@ def unfinished_request(installation):
     return closing(connection)
 
 
-def test_a_killed_cluster_is_replaced_and_its_task_resumes_at_once(installation, tmp_path):
+def test_a_killed_worker_or_cluster_is_replaced_and_its_task_resumes_at_once(installation, tmp_path):
     enqueue_errands(installation, tmp_path)
     installation.serve()
     wait_until(lambda: starts(tmp_path) == 1)
     [first] = leaders(installation, "cluster")
 
-    os.kill(first, signal.SIGKILL)
+    os.kill(int((tmp_path / "worker").read_text()), signal.SIGKILL)
 
     wait_until(lambda: starts(tmp_path) == 2)  # django-q alone would wait 400 s
+    assert leaders(installation, "cluster") == [first]
+
+    os.kill(first, signal.SIGKILL)
+
+    wait_until(lambda: starts(tmp_path) == 3)
     assert not living(first)
     assert [line["group"] for line in installation.logs("process.died")] == ["cluster"]
 

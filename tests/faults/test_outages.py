@@ -1,6 +1,5 @@
 """A locked or full database is a clear refusal at every door, and reading goes on."""
 
-
 import pytest
 from django.db import connection
 from django.test import Client

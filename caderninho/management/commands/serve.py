@@ -1,5 +1,5 @@
 from argparse import ArgumentParser
-from typing import Any
+from typing import Any, get_args
 
 from django.conf import settings
 from django.core.management.base import BaseCommand
@@ -13,9 +13,15 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         address.add_arguments(parser)
+        parser.add_argument(
+            "--only", choices=get_args(supervisor.Role), help="runs just that part, when the other runs elsewhere"
+        )
 
-    def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
-        supervisor.serve(host, port, on_ready=self._announce)
+    def handle(self, *args: Any, host: str, port: int, only: supervisor.Role | None, **options: Any) -> None:
+        supervisor.serve(host, port, self._announce_workers if only == "workers" else self._announce, only)
+
+    def _announce_workers(self) -> None:
+        self.stdout.write("Tarefas do Caderninho em execução, sem servidor web (Ctrl+C encerra).")
 
     def _announce(self) -> None:
         lines = [f"Caderninho no ar em {settings.PUBLIC_URL} (Ctrl+C encerra)."]

@@ -1,0 +1,1 @@
+from tests.caderninho.conftest import postgresql as postgresql
