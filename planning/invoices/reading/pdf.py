@@ -90,7 +90,7 @@ def _sheets(content: bytes) -> list[Sheet]:
             for page in document.pages:
                 sheets.append(read_sheet(page))
                 page.close()
-    except (PdfminerException, MalformedPDFException):
+    except (PdfminerException, MalformedPDFException, TypeError):  # the last, for a page with no size
         raise Unreadable(DAMAGED) from None
     return sheets
 

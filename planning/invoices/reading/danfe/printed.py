@@ -12,6 +12,7 @@ from planning.invoices.reading.keys import KEY, gtin_or_blank, is_key
 
 NUMBER = r"[0-9]+(?:[.,][0-9]+)*"
 MONEY = r"[0-9]+(?:[.,][0-9]{3})*[.,][0-9]{2}"
+DECIMAL = re.compile(r"[0-9.]+,[0-9]+")
 DAY = re.compile(r"(?<![0-9])([0-9]{2})[/.-]([0-9]{2})[/.-](20[0-9]{2}|[0-9]{2})(?![0-9])")
 DOCUMENT = re.compile(
     r"(?<![0-9A-Z])(?:[0-9A-Z]{2}\.[0-9A-Z]{3}\.[0-9A-Z]{3}/[0-9A-Z]{4}-[0-9]{2}|[0-9]{3}\.[0-9]{3}\.[0-9]{3}-[0-9]{2}"

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from pdfplumber.page import Page
 
+from planning.invoices.reading.danfe.printed import DECIMAL
 from planning.matching.words import fold
 
 
@@ -172,6 +173,8 @@ def _runs(chars: Iterable[tuple[str, _Box]], uprights: list[Rule]) -> list[Run]:
         follows = run and abs(middle - run.middle) < 0.3 * size and -0.25 * size < gap < 0.5 * size and spaces < 3
         if run and follows and not -0.3 * size < box.left - run.right < 2 * size:
             follows = False
+        if run and (spaces or gap > 0.15 * size) and letter.isdigit() and DECIMAL.fullmatch(run.text):
+            follows = False  # two figures are two cells, however close
         if run and follows and abs(gap) > 0.08 * size:
             near = (rule for rule in uprights if run.right - 1 <= rule.at <= box.left + 1)
             follows = not any(rule.start - size / 2 <= middle <= rule.end + size / 2 for rule in near)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from itertools import pairwise
 
-from planning.invoices.reading.danfe.printed import MONEY, minor, printed_item, readings
+from planning.invoices.reading.danfe.printed import DECIMAL, MONEY, minor, printed_item, readings
 from planning.invoices.reading.danfe.sheet import Run, Sheet, lines_of, text_of
 from planning.invoices.reading.invoice import Item
 from planning.invoices.reading.limits import Unreadable
@@ -80,6 +80,9 @@ class Table:
             column = max(self.columns, key=lambda column: run.overlap(column.left, column.right))
             if not description.ruled and before < run.left < description.right and re.search("[a-z]{2}", run.folded):
                 column = description  # short, under a centred header
+            elif not column.ruled and run.overlap(column.left, column.right) < 0 and DECIMAL.fullmatch(run.text):
+                # Flush right in a wide column, it may lie nearer the next header than its own.
+                column = next((c for c in reversed(self.columns) if c.right <= run.left), column)
             if not column.ruled or run.overlap(column.left, column.right) > 0:
                 cells[column.role].append(run)
         return cells
@@ -184,7 +187,8 @@ def _together(runs: list[Run]) -> list[Run]:
 def _amounts(runs: list[Run]) -> list[Run]:
     """The column's amounts from the top, each made whole if it was too long for one line."""
     amounts: list[Run] = []
-    for run in sorted(runs, key=lambda run: run.middle):
+    for line in lines_of(runs):
+        run = next((run for run in line if run.text != "R$"), line[0])
         if amounts and not re.search(rf"{MONEY}$", amounts[-1].text) and re.fullmatch("[0-9.,]+", run.text):
             amounts[-1].text += run.text
         elif re.fullmatch(r"(R\$ ?)?[0-9][0-9.,]*", run.text):

@@ -33,6 +33,7 @@ def printed(invoice):
         {"turned": 270},
         {"bold_twice": True},
         {"columns": RENAMED},
+        {"ruled": False, "columns": [*COLUMNS[:5], ("QUANT.", "qCom", 160), *COLUMNS[6:]]},
         {"columns": [COLUMNS[place] for place in (5, 4, 0, 1, 3, 2, 8, 6, 9, 7)]},
         {"number": lambda amount, places=2: f"{Decimal(amount):.{places}f}"},
     ],
@@ -168,6 +169,7 @@ def test_a_scan_gives_its_key_and_no_items(guessed_text):
 def test_other_pdfs_are_refused_with_the_cause():
     assert "não é o DANFE" in refusal(receipt(["Contrato de locação de imóvel residencial"] * 9))
     assert "danificado" in refusal(bytes(danfe().output())[:900])
+    assert "danificado" in refusal(bytes(danfe().output()).replace(b"/MediaBox", b"/MediaBix"))
     locked = danfe()
     locked.set_encryption(owner_password="dono", user_password="senha")
     assert "senha" in refusal(locked)
