@@ -22,7 +22,7 @@ class Deletion(Input):
     type: Annotated[Id, Field(json_schema_extra=lambda schema: schema.update(enum=[*sorted(_DELETERS)]))]
     id: Id
     space_id: Id | None = None
-    """Of a category, group or budget."""
+    """Of a category or group. A budget's id is its space's."""
 
 
 @writes(mcp=True)

@@ -1,3 +1,12 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from planning.budgets import pages
+
+urlpatterns = [
+    path("orcamento/", pages.budget, name="budgets"),
+    path("orcamento/limite/", pages.limit, name="budget_limit"),
+    path("orcamento/linha/", pages.line, name="budget_line"),
+    path("orcamento/tirar/", pages.limit_remove, name="budget_limit_remove"),
+    path("orcamento/aceitar/", pages.proposal_accept, name="budget_accept"),
+    path("orcamento/encerrar/", pages.budget_end, name="budget_end"),
+]

@@ -8,6 +8,7 @@ from django.db import models
 from django.db.models import Q
 
 from household.operations.changes import Write
+from planning.budgets.limits import merge_category
 from planning.categories.models import AiDecision, MerchantChoice
 from planning.entries.decisions import Answer, Edit
 from planning.entries.ids import rows_of_events
@@ -63,6 +64,7 @@ CATEGORY_FOLLOWERS: list[Callable[[Write, Move], None]] = [
     partial(_column, Answer),
     partial(_column, AiDecision),
     partial(_column, Recurrence),
+    lambda write, move: merge_category(write, *move),
 ]
 
 

@@ -7,6 +7,7 @@ from household.operations.changes import Write
 from household.operations.refusals import Refusal
 from household.operations.registry import writes
 from household.operations.schemas import Done, Id, Target
+from planning.budgets.limits import release_group
 from planning.categories import standard
 from planning.categories.models import Category, CategoryGroup, Tag
 from planning.categories.names import named_in, tag_ids
@@ -65,6 +66,7 @@ def remove_categories(write: Write, categories: Sequence[Category], heir: str | 
 def delete_category_group(write: Write, data: InSpace) -> Done:
     """Removes a group. Its categories stay, in no group."""
     group = named_in(CategoryGroup, space_named(data.space_id).id, data.id, "id")
+    release_group(write, group)
     write.update_all([(category, {"group_id": None}) for category in group.categories.all()])
     write.delete(group)
     return Done()

@@ -12,6 +12,7 @@ from household.operations.schemas import Done, Id, Saved, Target
 from household.slugs import free_slug
 from planning.accounts.roster import roster
 from planning.accounts.settings import save_setting
+from planning.budgets.models import BudgetLimit
 from planning.categories.models import Category
 from planning.categories.names import id_named
 from planning.categories.removal import remove_categories
@@ -59,7 +60,7 @@ def save_space(write: Write, data: SpaceDraft) -> Saved:
 @deletable
 @writes(rest="DELETE spaces/{id}")
 def delete_space(write: Write, data: Target) -> Done:
-    """Deletes an empty space, with its groups and categories."""
+    """Deletes an empty space, with its groups, categories and budget."""
     space = space_named(data.id, "id")
     if space.id == PERSONAL:
         raise Refusal("PROTECTED", "O espaço pessoal não pode ser excluído, só renomeado.")
@@ -72,6 +73,7 @@ def delete_space(write: Write, data: Target) -> Done:
         raise Refusal("RESOURCE_IN_USE", f"Este espaço ainda tem {contents}. Mova tudo para outro antes de excluí-lo.")
     # Only a twin's, which its family's setting outranks.
     write.update_all([(setting, {"space_id": None}) for setting in AccountSetting.objects.filter(space=space)])
+    write.delete_all(list(BudgetLimit.objects.filter(space=space)))
     remove_categories(write, list(Category.objects.filter(space=space)))
     write.delete_all(list(space.groups.all()))
     delete_if_unused(write, space, "Este espaço não está vazio.")

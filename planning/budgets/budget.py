@@ -1,0 +1,102 @@
+"""One space's budget in one cycle: each limit against what was spent."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+from finance.days import parse_month
+from finance.money import HOME_CURRENCY, Currency
+from household.operations.refusals import Refusal
+from household.operations.schemas import Id, Input
+from planning.budgets.habits import Spending, spending_in
+from planning.budgets.limits import Limits
+from planning.budgets.timeline import TOTAL, Limit, Line
+from planning.categories.models import CategoryGroup
+from planning.categories.names import Look
+from planning.entries.filters import Month, Scope, View
+from planning.forecast.projection import MOST_MONTHS
+from planning.reports.periods import start_day, this_month
+from planning.spaces.cycles import days_of
+from planning.spaces.models import PERSONAL
+from planning.spaces.names import space_named
+
+NEAR_PERCENT = 80
+_TOTAL_LOOK = Look("", "Total", "chart-pie", "green")
+
+
+class WhichBudget(Input):
+    space_id: Id = PERSONAL
+    month: Month | None = None
+    currency: Currency = HOME_CURRENCY
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    line: Line
+    limit: Limit
+    carried: int
+    spent: int
+
+    @property
+    def available(self) -> int:
+        return self.limit.minor + self.carried
+
+    @property
+    def percent(self) -> int:
+        """Rounded down, so that 100 means reached."""
+        if self.available > 0:
+            return max(0, self.spent * 100 // self.available)
+        return 100 if self.spent > self.available else 0
+
+
+class Budget:
+    """`past` is how many months before this one will be asked about."""
+
+    def __init__(self, which: WhichBudget, past: int = 0) -> None:
+        self.space, self.currency, self._past = space_named(which.space_id), which.currency, past
+        self.view = View(Scope(space_id=self.space.id, currency=self.currency))
+        self.this_month = this_month(self.view)
+        self.month = parse_month(which.month) if which.month else self.this_month
+        if self.month > self.this_month + MOST_MONTHS:
+            raise Refusal.of_field("month", f"O orçamento vai até {MOST_MONTHS} meses à frente.")
+        self.first, self.last = days_of(self.month, start_day(self.view))
+        self.limits = Limits(self.space.id, self.currency)
+        self._timelines = {line: self.limits.timeline(line) for line in self.limits.lines}
+
+    @cached_property
+    def spending(self) -> Spending:
+        earliest = self.month - self._past
+        runs = (timeline.rolling_into(earliest).start for timeline in self._timelines.values())
+        return spending_in(self.view, range(min(runs, default=earliest), self.month + 1))
+
+    def standings(self, month: int) -> list[Standing]:
+        """Of the lines that have a limit then. What a month leaves is known only once it has ended."""
+        found = []
+        for line, timeline in self._timelines.items():
+            if limit := timeline.on(month):
+                rolling = timeline.rolling_into(month) if month <= self.this_month else ()
+                carried = timeline.carried_into(month, {m: self.spent(line, m) for m in rolling}) if rolling else 0
+                found.append(Standing(line, limit, carried, self.spent(line, month)))
+        return found
+
+    def spent(self, line: Line, month: int) -> int:
+        return self.share(line, self.spending[month].items())
+
+    def share(self, line: Line, amounts: Iterable[tuple[str, int]]) -> int:
+        """What falls under that line, of those amounts by category."""
+        return sum(amount for category, amount in amounts if self.covers(line, category))
+
+    def covers(self, line: Line, category: str) -> bool:
+        if line.group:
+            return self.view.categories.look(category).group_id == line.group
+        return line in (TOTAL, Line(category=category)) if category else line == TOTAL
+
+    def look(self, line: Line) -> Look:
+        if line.group:
+            return self._groups[line.group]
+        return self.view.categories.look(line.category) if line.category else _TOTAL_LOOK
+
+    @cached_property
+    def _groups(self) -> dict[str, Look]:
+        groups = CategoryGroup.objects.filter(space=self.space).values_list("slug", "name", "icon", "color")
+        return {group[0]: Look(*group) for group in groups}

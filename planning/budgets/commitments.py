@@ -1,0 +1,101 @@
+"""Spending that a cycle will have and does not have yet, each payment once."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import date, timedelta
+from typing import Literal
+
+from django.db.models import Q
+
+from finance.days import today
+from finance.money import Minor
+from household.operations.schemas import Output
+from planning.cards.sources import CardRows
+from planning.categories.models import Category
+from planning.categories.standard import EXPENSE
+from planning.entries.filters import View
+from planning.entries.ids import entries_of_events
+from planning.entries.kinds import SPENDING_KINDS, Kind
+from planning.entries.rows import EntryRow
+from planning.entries.store import entries_where
+from planning.forecast.projection import Projection
+from planning.spaces.models import PERSONAL
+
+# The forecast lists a card's recurrence under its bill, which is due up to that long after it.
+_UNTIL_BILLED = timedelta(days=70)
+
+
+class Commitment(Output):
+    date: date
+    name: str
+    amount_minor: Minor  # as spending: positive
+    category: str
+    source: Literal["scheduled", "installment", "recurrence", "detected", "loan", "expected"]
+    id: str  # of the row, the plan's latest part, the recurrence, the loan or the expected payment
+
+
+def commitments(view: View, first: date, last: date) -> list[Commitment]:
+    """In the view's space and currency, for the cycle with those days."""
+    if last < today():
+        return []
+    found = [*_future_rows(view, first, last), *_unsent_parts(view, first, last), *_expected(view, first, last)]
+    return sorted(found, key=lambda one: (one.date, one.name, one.id))
+
+
+def _future_rows(view: View, first: date, last: date) -> Iterator[Commitment]:
+    days = max(first, today() + timedelta(1)), last
+    where = Q(space_id=view.query.space_id, currency=view.query.currency, kind__in=SPENDING_KINDS, day__range=days)
+    return (_like(entry, entry.day) for entry in entries_where(where) if entry.amount_minor)
+
+
+def _unsent_parts(view: View, first: date, last: date) -> Iterator[Commitment]:
+    """Each will be filed as the plan's latest part was. One whose day has passed is still to be charged."""
+    cards = {facts.family for facts in view.household.accounts.values() if facts.is_card}
+    days = defaultdict(list)
+    for plan in CardRows(cards).plans(min(first, today()), last) if cards else ():
+        for part in plan.projected:
+            if first <= part.day <= last:
+                days[plan.last.id].append(part.day)
+    latest = entries_where(Q(id__in=list(days))) if days else []
+    by_event = {entry.event_id: days[entry.id] for entry in latest}
+    for entry in entries_of_events(latest) if latest else ():
+        ours = (entry.space_id, entry.currency) == (view.query.space_id, view.query.currency)
+        if ours and entry.kind == Kind.SPENDING and entry.amount_minor:
+            yield from (_like(entry, day) for day in by_event[entry.event_id])
+
+
+def _like(entry: EntryRow, day: date) -> Commitment:
+    return Commitment(
+        date=day,
+        name=entry.merchant_name or entry.description,
+        amount_minor=-(entry.amount_minor or 0),
+        category=entry.category,
+        source="installment" if entry.plan_id else "scheduled",
+        id=entry.id,
+    )
+
+
+def _expected(view: View, first: date, last: date) -> Iterator[Commitment]:
+    """What the forecast awaits. An occurrence that has a row, even a scheduled one, is no longer among them."""
+    moves = set(Category.objects.exclude(kind=EXPENSE).values_list("slug", flat=True))
+    accounts = view.household.accounts
+    for listed in Projection(last + _UNTIL_BILLED).every_event:
+        for event in listed.charges or (listed,):
+            space_id = accounts[event.account_id].space_id if event.account_id in accounts else PERSONAL
+            if (
+                event.source != "bill"
+                and event.source != "scheduled"
+                and (space_id, event.currency) == (view.query.space_id, view.query.currency)
+                and first <= event.day <= last
+                and event.counted
+                and event.amount < 0
+                and not (event.other_account_id or event.category in moves)
+            ):
+                yield Commitment(
+                    date=event.day,
+                    name=event.name,
+                    amount_minor=-event.amount,
+                    category=event.category,
+                    source=event.source,
+                    id=event.id,
+                )

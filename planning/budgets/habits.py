@@ -1,0 +1,57 @@
+"""What was spent in past months, and the budget that they suggest."""
+
+from collections import Counter, defaultdict
+from datetime import timedelta
+from statistics import median_high
+
+from django.db.models import Q
+
+from finance.money import DECIMALS, HOME_CURRENCY
+from planning.budgets.timeline import TOTAL, Line
+from planning.categories.models import Category
+from planning.categories.standard import EXPENSE
+from planning.entries.filters import View
+from planning.entries.models import Entry
+from planning.reports.periods import start_day, this_month, varied
+from planning.reports.totals import summed
+from planning.spaces.cycles import days_of
+
+# By month number, then by category.
+Spending = dict[int, Counter[str]]
+
+PROPOSAL_MONTHS, MOST_PROPOSED = 3, 10
+_GRACE = timedelta(days=5)  # a month counts as complete if the history starts this soon in it
+
+
+def spending_in(view: View, months: range, where: Q | None = None) -> Spending:
+    """Up to today, in the view's currency."""
+    # Whole calendar months around the cycles, which the rollup can answer.
+    around = varied(view, first=days_of(months[0] - 1, 1)[0], last=days_of(months[-1] + 1, 1)[1])
+    chosen = view.counting_as("spending") & Q(month__range=(months[0], months[-1])) & (where or Q())
+    spent: Spending = defaultdict(Counter)
+    for (month, category), total in summed(around, ("month", "category"), chosen).items():
+        spent[month][category] = -total.amount
+    return spent
+
+
+def complete_months(view: View, most: int, where: Q | None = None) -> list[Counter[str]]:
+    """Of the last months that have ended, those that the history covers and that had spending."""
+    month, start = this_month(view), start_day(view)
+    oldest = Entry.objects.order_by("day").values_list("day", flat=True).first()
+    spent = spending_in(view, range(month - most, month), where)
+    return [spent[each] for each in sorted(spent) if oldest and days_of(each, start)[0] + _GRACE >= oldest]
+
+
+def proposed_limits(view: View) -> dict[Line, int]:
+    """Medians, so that one unusual month sets no limit: of the total, and of the largest categories."""
+    months = complete_months(view, PROPOSAL_MONTHS)
+    step = 10 * 10 ** DECIMALS[view.query.currency or HOME_CURRENCY]
+
+    def usual(amounts: list[int]) -> int:
+        return -(-median_high(amounts) // step) * step if amounts else 0
+
+    offered = Category.objects.filter(space=view.query.space_id, kind=EXPENSE).values_list("slug", flat=True)
+    usuals = Counter({slug: usual([month[slug] for month in months]) for slug in offered})
+    limits = {Line(category=slug): minor for slug, minor in usuals.most_common(MOST_PROPOSED) if minor > 0}
+    total = max(usual([month.total() for month in months]), sum(limits.values()))
+    return {TOTAL: total, **limits} if total > 0 else {}

@@ -1,0 +1,58 @@
+"""A limit through the months, and what rolls over from one to the next."""
+
+from bisect import bisect_right
+from collections.abc import Mapping
+from typing import NamedTuple
+
+
+class Line(NamedTuple):
+    """What is limited: a category, a group or, with neither, everything."""
+
+    category: str = ""
+    group: str = ""
+
+
+TOTAL = Line()
+
+
+class Limit(NamedTuple):
+    minor: int
+    rollover: bool = False
+
+
+class Timeline:
+    """`changes` has, by month number, the limit from then on; None ends it."""
+
+    def __init__(self, changes: Mapping[int, Limit | None]) -> None:
+        self.changes, self._months = dict(changes), sorted(changes)
+
+    def on(self, month: int) -> Limit | None:
+        position = bisect_right(self._months, month)
+        return self.changes[self._months[position - 1]] if position else None
+
+    def reaches(self, month: int) -> bool:
+        """Whether there is a limit in that month or a later one."""
+        return bool(self.on(month)) or any(limit for start, limit in self.changes.items() if start > month)
+
+    def rolling_into(self, month: int) -> range:
+        """The earlier months whose leftovers and excesses come to that one: the unbroken run with rollover."""
+        first = month
+        while self._rolls(first) and self._rolls(first - 1):
+            first -= 1
+        return range(first, month)
+
+    def carried_into(self, month: int, spent: Mapping[int, int]) -> int:
+        return sum(limit.minor - spent.get(each, 0) for each in self.rolling_into(month) if (limit := self.on(each)))
+
+    def __add__(self, other: "Timeline") -> "Timeline":
+        """Of two categories that become one."""
+        summed: dict[int, Limit | None] = {}
+        for month in {*self.changes, *other.changes}:
+            limits = [limit for limit in (self.on(month), other.on(month)) if limit]
+            whole = Limit(sum(limit.minor for limit in limits), any(limit.rollover for limit in limits))
+            summed[month] = whole if limits else None
+        return Timeline(summed)
+
+    def _rolls(self, month: int) -> bool:
+        limit = self.on(month)
+        return limit is not None and limit.rollover

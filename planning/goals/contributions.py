@@ -1,0 +1,126 @@
+"""Money put towards a goal. One that names a transaction follows it: its id, its amount and its cancellation."""
+
+from collections.abc import Sequence
+from datetime import date
+
+from finance.days import today
+from finance.money import GivenMinor, Minor, format_money
+from finance.selection import Day
+from household.operations.changes import Write, find, not_found
+from household.operations.refusals import Refusal
+from household.operations.registry import writes
+from household.operations.schemas import Done, Id, Input, Output, Target
+from planning.deletion import deletable
+from planning.entries.ids import entries_named, require_entries
+from planning.entries.kinds import UNLISTED_KINDS, Kind
+from planning.entries.rows import EntryRow
+from planning.goals.models import Contribution, Goal
+
+_TWO_LEGGED = (Kind.TRANSFER, Kind.WITHDRAWAL)
+
+
+class NewContribution(Input):
+    amount_minor: GivenMinor | None = None
+    date: Day | None = None
+    transaction_id: Id | None = None
+
+
+class ListedContribution(Output):
+    id: str
+    date: date
+    amount_minor: Minor
+    transaction_id: str | None = None
+    description: str | None = None
+    uncounted: bool | None = None  # its transaction is cancelled, still to come, or another contribution's too
+
+
+def listed_contributions(records: Sequence[Contribution]) -> dict[int, ListedContribution]:
+    """Of every goal, oldest first: two rows that were used apart may have turned out to be one."""
+    entries, used, listed = _entries_of(records), set[str](), {}
+    for record in records:
+        row = ListedContribution(id=str(record.pk), date=record.day, amount_minor=record.amount_minor)
+        if entry := entries.get(record.entry_id):
+            row.date, row.transaction_id, row.description = entry.day, entry.event_id, entry.description
+            row.amount_minor = _size(entry) * (1 if record.amount_minor > 0 else -1)
+            repeated = not used.isdisjoint(_legs(entry))
+            row.uncounted = entry.kind in UNLISTED_KINDS or entry.day > today() or repeated or None
+            used |= _legs(entry)
+        elif record.entry_id:
+            row.uncounted = True
+        listed[record.pk] = row
+    return listed
+
+
+def unused(entries: Sequence[EntryRow]) -> list[EntryRow]:
+    """Those that no contribution names, by either leg of a transfer."""
+    named = _entries_of(list(Contribution.objects.exclude(entry_id=""))).values()
+    used = {leg for entry in named for leg in _legs(entry)}
+    return [entry for entry in entries if used.isdisjoint(_legs(entry))]
+
+
+def contribute(write: Write, goal: Goal, new: NewContribution) -> None:
+    if goal.links.exists():
+        raise Refusal("GOAL_IS_LINKED", "Esta meta acompanha um saldo. Desfaça o vínculo para anotar aportes.")
+    amount, day, entry_id = new.amount_minor, new.date or today(), ""
+    if new.transaction_id:
+        entry = require_entries([new.transaction_id])[new.transaction_id]
+        _require_usable(entry, goal, amount)
+        amount, day, entry_id = amount or _size(entry), entry.day, entry.event_id
+    elif day > today():
+        raise Refusal.of_field("contribute.date", "Anote o aporte depois que ele acontecer.")
+    if not amount:
+        raise Refusal.of_field("contribute.amount_minor", "Informe o valor do aporte, ou um lançamento.")
+    write.create(Contribution(goal=goal, day=day, amount_minor=amount, entry_id=entry_id))
+
+
+def detach(write: Write, goal: Goal, key: str) -> None:
+    """It stays, as if it had been typed."""
+    record = _contribution(key)
+    if record.goal_id != goal.id:
+        raise not_found(Contribution, key)
+    now = listed_contributions([record])[record.pk]
+    write.update(record, entry_id="", day=min(now.date, today()), amount_minor=now.amount_minor)
+
+
+@deletable
+@writes(rest="DELETE goal-contributions/{id}")
+def delete_contribution(write: Write, data: Target) -> Done:
+    """Removes a contribution from its goal. Its transaction stays."""
+    write.delete(_contribution(data.id))
+    return Done()
+
+
+def _contribution(key: str) -> Contribution:
+    if not (key.isascii() and key.isdigit()):
+        raise not_found(Contribution, key)
+    return find(Contribution, int(key))
+
+
+def _require_usable(entry: EntryRow, goal: Goal, amount: int | None) -> None:
+    path = "contribute.transaction_id"
+    if entry.kind in UNLISTED_KINDS:
+        raise Refusal.of_field(path, "Este lançamento foi cancelado, excluído ou é cópia de outro.")
+    if entry.currency != goal.currency:
+        message = f"O lançamento é em {entry.currency}, e a meta, em {goal.currency}."
+        raise Refusal.of_field(path, message, "CURRENCY_MISMATCH")
+    if amount is not None and abs(amount) != _size(entry):
+        message = f"O lançamento é de {format_money(_size(entry), goal.currency)}. Use esse valor, ou nenhum."
+        raise Refusal.of_field("contribute.amount_minor", message)
+    if not unused([entry]):
+        raise Refusal.of_field(path, "Este lançamento já é o aporte de uma meta.", "TRANSACTION_IN_USE")
+
+
+def _entries_of(records: Sequence[Contribution]) -> dict[str, EntryRow]:
+    ids = {record.entry_id for record in records if record.entry_id}
+    return entries_named(ids) if ids else {}
+
+
+def _size(entry: EntryRow) -> int:
+    """Of the whole event, even if it was split."""
+    return entry.magnitude if entry.part else abs(entry.amount_minor or 0)
+
+
+def _legs(entry: EntryRow) -> set[str]:
+    """Where the other leg is a row, it names this one back; a mere destination is shared by many."""
+    paired = entry.kind in _TWO_LEGGED and entry.other_id
+    return {entry.event_id, "|".join(sorted((entry.row_id, entry.other_id)))} if paired else {entry.event_id}

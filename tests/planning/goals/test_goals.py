@@ -1,0 +1,134 @@
+from decimal import Decimal
+
+import pytest
+
+from household.operations.callers import OPERATOR
+from household.operations.refusals import Refusal
+from planning.deletion import delete_record
+from planning.goals.progress import get_goals
+from planning.goals.saving import save_goal
+
+
+def new(name="Viagem", **fields):
+    return save_goal(
+        OPERATOR, {"name": name, **({"target_minor": 1000_00} if "reserve_months" not in fields else {}), **fields}
+    )
+
+
+def goal(name="Viagem", **query):
+    return get_goals(OPERATOR, {"id": name, **query}).goals[0]
+
+
+def contribute(name="Viagem", **contribution):
+    save_goal(OPERATOR, {"id": name, "contribute": contribution})
+
+
+def test_the_monthly_amount_rounds_up_and_ends_with_the_goal(pluggy):
+    new(target_date="2026-09-01")
+    assert (goal().months_left, goal().monthly_needed_minor, goal(months=7).monthly_needed_minor) == (3, 333_34, 142_86)
+    contribute(amount_minor=500_00), contribute(amount_minor=-100_00, date="2026-06-01")
+    assert (goal().saved_minor, goal().percent, goal().monthly_needed_minor) == (400_00, 40, 200_00)
+    save_goal(OPERATOR, {"id": "viagem", "target_date": "2026-06-14"})
+    assert (goal().late, goal().monthly_needed_minor) == (True, 600_00)
+    save_goal(OPERATOR, {"id": "viagem", "completed": True})
+    assert (goal().late, goal().monthly_needed_minor, get_goals(OPERATOR).totals) == (None, None, [])
+
+
+def test_a_transaction_is_used_once_even_under_a_new_id(pluggy, bank):
+    row = bank.row("10/06", "-250.00", "Aplicação CDB")
+    pluggy.sync()
+    new(), new("Carro")
+    contribute(transaction_id=row["id"])
+    bank.rows.remove(row)
+    again = bank.row("10/06", "-250.00", "Aplicação CDB")
+    pluggy.sync()
+    assert goal().saved_minor == 250_00
+    for key in (row["id"], again["id"]):
+        with pytest.raises(Refusal, match="TRANSACTION_IN_USE"):
+            contribute("Carro", transaction_id=key)
+    save_goal(OPERATOR, {"id": "Viagem", "detach": goal().contributions[0].id})
+    contribute("Carro", transaction_id=again["id"])
+    assert (goal().saved_minor, goal("Carro").saved_minor) == (250_00, 250_00)
+    delete_record(OPERATOR, {"type": "contribution", "id": goal().contributions[0].id})
+    assert goal().saved_minor == 0
+
+
+def test_the_two_legs_of_a_transfer_are_one_contribution(pluggy, item, bank):
+    savings = item.bank()
+    out, arrives = bank.pix("10/06", "-300.00", item.holder), savings.pix("10/06", "300.00", item.holder)
+    pluggy.sync()
+    new()
+    contribute(transaction_id=out["id"])
+    with pytest.raises(Refusal, match="TRANSACTION_IN_USE"):
+        contribute(transaction_id=arrives["id"])
+
+
+def test_a_cancelled_transaction_stops_counting(pluggy, bank):
+    bank.row("01/06", "-5.00", "Padaria")
+    row = bank.row("14/06", "-250.00", "Aplicação CDB", pending=True)
+    pluggy.sync()
+    new(contribute={"transaction_id": row["id"]})
+    bank.rows.remove(row)
+    pluggy.sync()
+    assert (goal().saved_minor, goal().contributions[0].uncounted) == (0, True)
+
+
+def test_a_linked_balance_replaces_contributions_and_serves_one_goal(pluggy, item):
+    one, other = item.bank(name="Poupança", balance=Decimal("640.00")), item.bank()
+    pluggy.sync()
+    new(contribute={"amount_minor": 5_00})
+    save_goal(OPERATOR, {"id": "Viagem", "links": [one.id, other.id]})
+    one.fields["balance"] = Decimal("700.00")
+    pluggy.sync()
+    assert goal().saved_minor == 800_00
+    with pytest.raises(Refusal, match="RESOURCE_IN_USE"):
+        new("Carro", links=[one.id])
+    with pytest.raises(Refusal, match="GOAL_IS_LINKED"):
+        contribute(amount_minor=1)
+    save_goal(OPERATOR, {"id": "Viagem", "links": []})
+    with pytest.raises(Refusal, match="CURRENCY_MISMATCH"):
+        new("Paris", currency="EUR", links=[one.id])
+    new("Carro", links=[one.id])
+    assert (goal().saved_minor, goal("Carro").saved_minor) == (5_00, 700_00)
+    delete_record(OPERATOR, {"type": "goal", "id": "Carro"})
+    assert [one.name for one in get_goals(OPERATOR).goals] == ["Viagem"]
+
+
+def test_the_reserve_is_months_of_real_spending(pluggy, item):
+    bank = item.bank(balance=Decimal("5000.00"))
+    for day, amount in (("20/03", "-9.00"), ("02/04", "-1000.00"), ("20/05", "-3000.01"), ("03/06", "-9999.00")):
+        bank.row(day, amount, f"Loja {day}")
+    bank.row("21/05", "-4000.00", "Aplicação CDB")
+    pluggy.sync()
+    new("Reserva", reserve_months=6, links=[bank.id])
+    found = goal("Reserva")
+    assert (found.target_minor, found.reserve.months_measured, str(found.reserve.months_covered)) == (
+        12000_06,
+        2,
+        "2.4",
+    )
+
+
+def test_a_reserve_has_no_target_before_a_whole_month(pluggy, client, administrator):
+    new(reserve_months=3)
+    client.force_login(administrator)
+    assert goal().target_minor is None
+    assert "quando houver um mês inteiro" in client.get("/metas/").text
+
+
+@pytest.mark.parametrize(
+    ("change", "path"),
+    [
+        ({"target_minor": None}, "target_minor"),
+        ({"target_minor": 5, "reserve_months": 5}, "target_minor"),
+        ({"contribute": {"amount_minor": 0}}, "contribute.amount_minor"),
+        ({"contribute": {"amount_minor": 1, "date": "2026-06-16"}}, "contribute.date"),
+        ({"links": ["Cofre"]}, "links"),
+        ({"currency": "USD"}, "currency"),
+    ],
+)
+def test_a_bad_change_names_its_field(pluggy, change, path):
+    new(contribute={"amount_minor": 1})
+    with pytest.raises(Refusal) as refused:
+        save_goal(OPERATOR, {"id": "Viagem", **change})
+    assert refused.value.issues[0]["path"] == path
