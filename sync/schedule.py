@@ -9,6 +9,7 @@ from django_q.models import Schedule
 from finance.models import Connection, ImportStatus
 from finance.models.connections import RESERVATION
 from household.operations.transactions import write_lock
+from planning.alerts import checks
 from planning.entries.marks import is_behind
 from planning.entries.refresh import catch_up_later
 from sync.admission import SCHEDULE_TOLERANCE, admit
@@ -26,8 +27,13 @@ def start() -> None:
     with write_lock():
         daily = {"schedule_type": Schedule.DAILY, "next_run": _last_daily_time(now) + timedelta(days=1)}
         minutely = {"schedule_type": Schedule.MINUTES, "minutes": 1, "next_run": now + timedelta(minutes=1)}
-        for name, task, timing in (("daily import", import_daily, daily), ("import watch", watch, minutely)):
-            Schedule.objects.update_or_create(name=name, defaults={"func": f"{__name__}.{task.__name__}", **timing})
+        for name, task, timing in (
+            ("daily import", import_daily, daily),
+            ("import watch", watch, minutely),
+            ("alert watch", checks.watch, minutely),
+        ):
+            function = f"{task.__module__}.{task.__name__}"
+            Schedule.objects.update_or_create(name=name, defaults={"func": function, **timing})
     _resume(Connection.objects.filter(import_status=ImportStatus.RUNNING))
     import_daily()
     resume_statements()

@@ -73,6 +73,8 @@ OPERATIONS = {
     "caderninho_sync": "Pediu uma importação",
     "force_sync": "Forçou uma importação",
     "open_pluggy_connect": "Abriu o Pluggy Connect",
+    "resend_alert": "Mandou reenviar um aviso",
+    "try_alert_destination": "Mandou uma mensagem de teste",
 }
 
 

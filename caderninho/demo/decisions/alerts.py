@@ -1,6 +1,8 @@
 from caderninho.demo.couple import Couple
 from household.operations.callers import Caller
+from planning.alerts.checks import check
 
 
 def decide(caller: Caller, couple: Couple) -> None:
-    pass
+    """They set no destination, so nothing leaves the machine."""
+    check()
