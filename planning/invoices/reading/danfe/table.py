@@ -142,6 +142,9 @@ def find_table(sheet: Sheet) -> Table | None:
             continue
         near = (other for other in sheet.runs if abs(other.middle - run.middle) < 1.6 * run.size)
         lines = [line for line in lines_of(near) if not any(_is_outside_header(other) for other in line)]
+        below = [line[0] for line in lines[-1:] if len(line) == 1 and line[0].middle > run.middle + run.size]
+        if below and below[0].overlap(run.left, run.right) > 0:
+            lines.pop()  # the first item's description, which starts above its figures
         columns = _columns(sheet, lines, run)
         if {"description", "quantity", "price", "total"} <= {column.role for column in columns}:
             return Table(sheet, columns, lines[0][0].middle - run.size / 2, lines[-1][0].middle + run.size / 2)
