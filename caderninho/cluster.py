@@ -4,6 +4,7 @@ import logging
 import multiprocessing
 import os
 import struct
+import sys
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -25,6 +26,7 @@ from django_q.utils import get_func_repr
 from caderninho import heartbeat
 from caderninho.heartbeat import Part
 from caderninho.logs import new_request_id
+from household.operations.outages import outage_behind
 
 logger = logging.getLogger(__name__)
 
@@ -51,8 +53,10 @@ def run_task(task_id: int, function: str | Callable[..., object], /, *args: obje
     with new_request_id():
         try:
             (import_string(function) if isinstance(function, str) else function)(*args, **kwargs)
-        except Exception:
+        except Exception as error:
             logger.exception("task.failed", extra={"task": get_func_repr(function)})
+            if outage_behind(error):
+                sys.exit(1)  # django-q forgets a task that fails, but not one whose worker dies
         except TimeoutException:
             logger.error("task.timed_out", extra={"task": get_func_repr(function)})
             raise TimeoutException from None  # django-q replaces the worker

@@ -61,6 +61,16 @@ def test_a_killed_worker_or_cluster_is_replaced_and_its_task_resumes_at_once(ins
     assert installation.health() == 200
 
 
+def test_a_task_that_an_outage_stopped_runs_again(installation, tmp_path):
+    enqueue_errands(installation, tmp_path)
+    (tmp_path / "disk full once").touch()
+    (tmp_path / "release").touch()
+    installation.serve()
+
+    wait_until((tmp_path / "finished").exists)
+    assert starts(tmp_path) == 2
+
+
 def test_a_busy_cluster_is_left_alone_and_a_wedged_one_is_replaced(installation, tmp_path):
     installation.environment["CADERNINHO_HEARTBEAT_SECONDS"] = "0.4"
     enqueue_errands(installation, tmp_path, count=2)

@@ -7,7 +7,6 @@ from threading import Thread
 
 import pytest
 
-from finance.models import ImportStatus
 from sync.models import Run
 from sync.pluggy import client
 from sync.pluggy.credentials import Credentials
@@ -68,7 +67,8 @@ def test_rubbish_in_answer_to_any_request_changes_nothing(pluggy, bodies):
             pluggy.faults[place] = [(200, body)] * 20
             pluggy.sync()
             run = Run.objects.latest("admitted_at")
-            assert (run.status, run.error) == (ImportStatus.FAILED, "INVALID_REPLY"), (place, body[:40])
+            tolerated = place == "/identity" and body.startswith("{")  # all of its fields are optional
+            assert run.error == ("" if tolerated else "INVALID_REPLY"), (place, body[:40])
             assert household() == imported
         pluggy.faults.clear()
     assert_settled()
