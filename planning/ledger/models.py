@@ -117,6 +117,7 @@ class LedgerEntry(Kept):
                 name="ledger_rounds",
             ),
             models.Index(fields=["season", "natural_key"], name="ledger_by_natural_key"),
+            models.Index(fields=["season", "date"], name="ledger_by_date"),
         ]
         constraints = [
             models.CheckConstraint(condition=Q(amount_minor__gt=0), name="ledger_amount_is_positive"),

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 from typing import Annotated, Literal, Self
 
+from django.db.models import QuerySet
 from pydantic import Field, WithJsonSchema, model_validator
 
 from finance.money import Minor
@@ -12,11 +13,11 @@ from household.operations.callers import Caller
 from household.operations.changes import Write
 from household.operations.refusals import Refusal
 from household.operations.registry import writes
-from household.operations.schemas import Id, Input, Name, Output, Text
+from household.operations.schemas import Done, Id, Input, Name, Output, Text
 from planning.entries import kinds
 from planning.entries.rows import EntryRow
 from planning.ledger import journal
-from planning.ledger.books import Book, InSeason, own_group
+from planning.ledger.books import Book, InGroup, InSeason, own_group
 from planning.ledger.household_view import pick, set_aside
 from planning.ledger.journal import Amount, Recorded, checked_amount
 from planning.ledger.models import Kind, LedgerEntry, Season
@@ -128,6 +129,25 @@ def post_ledger_entries(write: Write, data: Posting) -> Posted:
     if any(entry.natural_key for entry, _ in recorded):
         write.update(book.group, league=True)
     return Posted.of(book, recorded)
+
+
+class Tie(InGroup):
+    id: EntryId
+    transaction_id: Id
+
+
+@writes(rest="PUT ledger/groups/{group}/entries/{id}/transaction")
+def tie_settlement(write: Write, data: Tie) -> Done:
+    """Ties a settlement that was posted by hand to the transaction that the bank sent later."""
+    book = Book.of(write.caller, data.group)
+    if not (settlement := untied_settlements(book).filter(id=data.id).first()):
+        raise Refusal("NOT_FOUND", f"Não existe neste grupo um acerto {data.id} que ainda não esteja ligado ao banco.")
+    _tie(write, book, settlement, pick(write, data.transaction_id, "transaction_id"), "transaction_id")
+    return Done()
+
+
+def untied_settlements(book: Book) -> QuerySet[LedgerEntry]:
+    return book.entries().filter(kind=Kind.SETTLEMENT, reverses=None, reversal=None, link=None)
 
 
 def _entry_of(book: Book, data: Posting, draft: Draft, row: EntryRow | None, path: str) -> LedgerEntry:

@@ -8,6 +8,7 @@ _of_group = [
     path("cobrar/<str:participant>/", reading.collect, name="ledger_collect"),
     path("lancamentos/<int:id>/", reading.entry, name="ledger_entry"),
     path("lancamentos/<int:id>/estornar/", entering.reverse_entry, name="ledger_reverse"),
+    path("lancamentos/<int:id>/ligar/", entering.tie, name="ledger_tie"),
     path("despesa/", entering.expense, name="ledger_expense"),
     path("do-banco/", entering.pick_transaction, name="ledger_pick"),
     path("acerto/", entering.settlement, name="ledger_settlement"),

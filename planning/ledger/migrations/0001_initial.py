@@ -278,6 +278,10 @@ class Migration(migrations.Migration):
             model_name="ledgerentry",
             index=models.Index(fields=["season", "natural_key"], name="ledger_by_natural_key"),
         ),
+        migrations.AddIndex(
+            model_name="ledgerentry",
+            index=models.Index(fields=["season", "date"], name="ledger_by_date"),
+        ),
         migrations.AddConstraint(
             model_name="ledgerentry",
             constraint=models.CheckConstraint(

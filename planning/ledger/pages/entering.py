@@ -20,7 +20,7 @@ from planning.ledger.lines import get_ledger_entry
 from planning.ledger.listing import get_ledger
 from planning.ledger.pages.address import book_of, group_url
 from planning.ledger.pages.forms import AdjustmentForm, EnrolmentForm, ExpenseForm, RoundForm, SettlementForm
-from planning.ledger.posting import Posted, post_ledger_entries
+from planning.ledger.posting import Posted, post_ledger_entries, tie_settlement
 from planning.ledger.suggestions import dismiss_settlement
 
 OFFERED_ROWS = 30
@@ -96,6 +96,11 @@ def reverse_entry(request: HttpRequest, group: int, id: int) -> HttpResponse:
 def dismiss(request: HttpRequest, group: int) -> HttpResponse:
     data = {"group": str(group), "transaction_id": request.POST.get("transaction_id")}
     return act(request, dismiss_settlement, data, done="Sugestão dispensada.", back=group_url(group))
+
+
+def tie(request: HttpRequest, group: int, id: int) -> HttpResponse:
+    data = {"group": str(group), "id": id, "transaction_id": request.POST.get("transaction_id")}
+    return act(request, tie_settlement, data, done="Esse valor deixou de contar como receita.", back=group_url(group))
 
 
 def pick_transaction(request: HttpRequest, group: int) -> HttpResponse:

@@ -47,6 +47,18 @@ def test_only_the_own_share_is_spending_and_the_repayment_is_not_income(pluggy, 
     assert group.view().suggested_settlements == []
 
 
+def test_a_pix_that_arrives_after_its_settlement_was_typed_is_tied_to_it(browser_session, pluggy, bank, dinner, group):
+    group.split(transaction_id=dinner["id"])
+    (typed,) = group.post(draft("settlement", "Ana Lima", 100_00, to="Marina"), date="2026-05-13")
+    pix = bank.pix("12/05", "100.00", ANA)
+    pluggy.sync()
+    url = reverse("ledger_tie", args=[group.id, typed.id])
+    assert url in browser_session.get(group.url).text
+    browser_session.post(url, {"transaction_id": pix["id"]})
+    assert (month(), group.balances()) == (("100.00", "0.00"), [100_00, 0, -100_00])
+    assert "−R$\xa0100,00" in browser_session.get(f"{group.url}extrato/Marina/").text
+
+
 def test_what_a_pix_brings_beyond_the_debt_stays_income(pluggy, bank, dinner, group):
     group.split(transaction_id=dinner["id"])
     pix = bank.pix("12/05", "130.00", ANA)
