@@ -48,15 +48,17 @@ def figure(typed: str, *, points: bool) -> Decimal:
 def read_table(text: str, names: Collection[str], *, points: bool) -> dict[str, Decimal]:
     """Each participant's figure. Titles, headers, totals and other columns are passed over."""
     known = {fold(name): name for name in names}
-    delimiter = next((mark for mark in "\t;|" if mark in text), ",")
+    lines = text.removeprefix("\ufeff").splitlines()
+    filled = [line for line in lines if line.strip()]
+    delimiter = next((mark for mark in "\t;|" if 2 * sum(mark in line for line in filled) >= len(filled)), ",")
     figures: dict[str, Decimal] = {}
     header = None
-    for number, line in enumerate(text.removeprefix("\ufeff").splitlines(), 1):
+    for number, line in enumerate(lines, 1):
         try:
             cells = _cells(line, delimiter)
             # Without a header, a comma is likelier to be a decimal one.
             loose = len(cells) == 1 or (delimiter == "," and not header)
-            sentence = _sentence(line, cells, known, strangers=delimiter == ",") if loose else None
+            sentence = _sentence(line, cells, known, strangers=delimiter == "," or bool(figures)) if loose else None
             cells = sentence or cells
             at = next((index for index, cell in enumerate(cells) if fold(cell) in known), None)
             if at is None:

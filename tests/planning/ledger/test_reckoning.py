@@ -110,6 +110,8 @@ def test_a_table_is_read_however_it_was_pasted(text):
         ("Ana Lima\t1\nJoana\t2", "Linha 2: “Joana” não participa"),
         ("Ana Lima 1\nJoana 2,50", "Linha 2: “Joana” não participa"),
         ("João\t1\njoão\t2", "Linha 2: João aparece duas vezes"),
+        ("João\t1\nJoana 2", "Linha 2: “Joana” não participa"),
+        ("Nome,Valor\nA &amp; B,2\nJoão,1", "Linha 2: “A &amp; B” não participa"),
         ("João\t1\t2", "mais de um número"),
         ("João\t#REF!", "não é um número"),
         ("João\t93,785", "mais de duas casas"),
