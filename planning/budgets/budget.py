@@ -10,7 +10,7 @@ from household.operations.refusals import Refusal
 from household.operations.schemas import Id, Input
 from planning.budgets.habits import Spending, spending_in
 from planning.budgets.limits import Limits
-from planning.budgets.timeline import TOTAL, Limit, Line
+from planning.budgets.timeline import Limit, Line
 from planning.categories.models import CategoryGroup
 from planning.categories.names import Look
 from planning.entries.filters import Month, Scope, View
@@ -89,7 +89,7 @@ class Budget:
     def covers(self, line: Line, category: str) -> bool:
         if line.group:
             return self.view.categories.look(category).group_id == line.group
-        return line in (TOTAL, Line(category=category)) if category else line == TOTAL
+        return line.category in ("", category)
 
     def look(self, line: Line) -> Look:
         if line.group:

@@ -1,23 +1,26 @@
 """Spending that a cycle will have and does not have yet, each payment once."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from datetime import date, timedelta
+from functools import lru_cache
 from typing import Literal
 
 from django.db.models import Q
 
 from finance.days import today
 from finance.money import Minor
+from household.operations.models import Revision
 from household.operations.schemas import Output
 from planning.cards.sources import CardRows
 from planning.categories.models import Category
 from planning.categories.standard import EXPENSE
-from planning.entries.filters import View
+from planning.entries.filters import Scope, View
 from planning.entries.ids import entries_of_events
 from planning.entries.kinds import SPENDING_KINDS, Kind
 from planning.entries.rows import EntryRow
 from planning.entries.store import entries_where
+from planning.forecast.history import database_of
 from planning.forecast.projection import Projection
 from planning.spaces.models import PERSONAL
 
@@ -38,6 +41,14 @@ def commitments(view: View, first: date, last: date) -> list[Commitment]:
     """In the view's space and currency, for the cycle with those days."""
     if last < today():
         return []
+    state = database_of(view), Revision.objects.get().number, today()
+    return _commitments(state, view.query, first, last)
+
+
+@lru_cache(maxsize=8)
+def _commitments(state: Hashable, scope: Scope, first: date, last: date) -> list[Commitment]:
+    """Most of a budget's time, so it is kept until the next write."""
+    view = View(scope)
     found = [*_future_rows(view, first, last), *_unsent_parts(view, first, last), *_expected(view, first, last)]
     return sorted(found, key=lambda one: (one.date, one.name, one.id))
 
