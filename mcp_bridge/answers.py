@@ -1,4 +1,4 @@
-"""Calls an operation for a token's holder. Whatever happens, the answer is JSON and the call is logged."""
+"""Calls an operation for a token's holder. The answer is JSON or a file, and the call is logged."""
 
 import logging
 import sys
@@ -12,9 +12,11 @@ from pydantic_core import to_json
 
 from household.limits import FloodLimit, TooOften
 from household.operations.callers import Caller, Scope
+from household.operations.downloads import Download
 from household.operations.outages import RETRY_AFTER_SECONDS, Outage, outage_behind
 from household.operations.refusals import Refusal
 from household.operations.registry import Operation
+from household.operations.schemas import Output
 from mcp_bridge import call_log, results
 from mcp_bridge.bearer import Unauthenticated
 
@@ -32,6 +34,14 @@ class Answer:
     values: dict[str, Any]
     body: bytes
     refusal: Refusal | None = None
+    download: Download | None = None
+
+    @classmethod
+    def of_output(cls, output: Output) -> Self:
+        if isinstance(output, Download):
+            return cls({}, b"", download=output)
+        values = results.dump(output)
+        return cls(values, to_json(values))
 
     @classmethod
     def of_refusal(cls, refusal: Refusal, **more: str) -> Self:
@@ -68,8 +78,7 @@ def call(request: HttpRequest, caller: Caller, operation: Operation[Any], read: 
         if operation.scope is not Scope.READ or not operation.allows(caller):
             WRITES.count(caller.grant)
         data, key = read()
-        values = results.dump(operation(caller, data, key=key))
-        answer = Answer(values, to_json(values))
+        answer = Answer.of_output(operation(caller, data, key=key))
     except Refusal as refusal:
         answer = Answer.of_refusal(refusal)
     except Exception:
@@ -79,6 +88,6 @@ def call(request: HttpRequest, caller: Caller, operation: Operation[Any], read: 
         operation=operation.name,
         refusal=answer.refusal.code if answer.refusal else "",
         microseconds=(time.perf_counter_ns() - started) // 1000,
-        reply_bytes=len(answer.body),
+        reply_bytes=answer.download.size if answer.download else len(answer.body),
     )
     return answer

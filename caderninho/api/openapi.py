@@ -10,6 +10,7 @@ from pydantic_core import core_schema
 
 from caderninho.api import routes
 from caderninho.api.routes import Route
+from household.operations.downloads import Download
 from household.operations.receipts import LONGEST_KEY
 from household.operations.registry import WriteOperation
 from household.operations.schemas import Output
@@ -80,6 +81,11 @@ def document() -> Schema:
 
     def described(route: Route) -> Schema:
         output = {"description": "The result.", "content": _json(references[route.operation.output, "serialization"])}
+        if route.operation.output is Download:
+            output = {
+                "description": "The file.",
+                "content": {"*/*": {"schema": {"type": "string", "format": "binary"}}},
+            }
         given = schemas[referred(references[route.operation.input, "validation"])]
         return _request(route, given, schemas) | {"responses": {"200": output, "default": refusal}}
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, cast
 
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseBase
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
@@ -27,7 +27,7 @@ class OperationView(APIView):
     def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
         return super().perform_content_negotiation(request, force=True)  # JSON, whatever was asked for
 
-    def answer(self, request: Request, /, **path_values: str) -> HttpResponse:
+    def answer(self, request: Request, /, **path_values: str) -> HttpResponseBase:
         if not self.routes:
             raise Refusal("NOT_FOUND", "Este caminho não existe. Veja a lista em /api/docs/.")
         if (route := self.routes.get("GET" if request.method == "HEAD" else str(request.method))) is None:
@@ -37,7 +37,8 @@ class OperationView(APIView):
         def read() -> tuple[dict[str, Any], str | None]:
             return route.read(plain, path_values, caller), plain.META.get("HTTP_IDEMPOTENCY_KEY")
 
-        return answers.call(plain, caller, route.operation, read).response()
+        answer = answers.call(plain, caller, route.operation, read)
+        return answer.download.response() if answer.download else answer.response()
 
     get = post = put = patch = delete = options = http_method_not_allowed = answer  # type: ignore[assignment]
 
