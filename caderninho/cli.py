@@ -19,6 +19,8 @@ logger = logging.getLogger(__name__)
 
 # These work on the code or on the schema, so they must not migrate first.
 WITHOUT_DATA = {"check", "makemigrations", "migrate", "showmigrations", "spectacular", "sqlmigrate"}
+# These must start on a database that is damaged, or too new.
+RESCUING = {"doctor", "restore"}
 
 
 def main() -> None:
@@ -79,10 +81,12 @@ def _run(command: str, arguments: list[str]) -> None:
     if is_ours(app):
         _run_ours(app, command)
         return
-    if command not in WITHOUT_DATA:
-        from caderninho.installation import prepare
+    from caderninho import installation
 
-        prepare()
+    if command == "migrate":
+        installation.prepare(migrate=False)
+    elif command not in WITHOUT_DATA:
+        installation.prepare()
     execute_from_command_line()
 
 
@@ -101,7 +105,8 @@ def _run_ours(app: str, name: str) -> None:
 
     logging.captureWarnings(True)
     try:
-        prepare()
+        if name not in RESCUING:
+            prepare()
         command = load_command_class(app, name)
         command.requires_system_checks = []  # they would import every view, and CI has run them
         command.run_from_argv(sys.argv)

@@ -4,9 +4,11 @@ Each part of the cluster promises when it will be heard from next, in memory tha
 """
 
 import time
+from contextlib import suppress
 from ctypes import c_double
 from enum import IntEnum
 from multiprocessing.sharedctypes import RawArray
+from pathlib import Path
 
 from django.conf import settings
 
@@ -31,6 +33,13 @@ def expect(part: Part, *, after_task: bool = False) -> None:
 def beat() -> None:
     """The heartbeat task, and the end of any other: this worker is free to answer the next beat."""
     expect(Part.WORKERS)
+    with suppress(OSError):
+        trace().touch(0o600)
+
+
+def trace() -> Path:
+    """Dated by the last beat, for `caderninho doctor`. A server that stops in order removes it."""
+    return settings.DATA_DIR / "cluster.beat"
 
 
 def reset() -> None:

@@ -13,6 +13,8 @@ from django.core.management import call_command
 from django.db import DatabaseError, connection
 from django.db.migrations.recorder import MigrationRecorder
 
+from caderninho.backups import staging
+from caderninho.backups.staging import MILESTONE
 from caderninho.data_folder import DataFolder
 from caderninho.startup_error import StartupError
 from household import setup_link
@@ -22,10 +24,15 @@ from sync.pluggy.credentials import check_environment
 _ADVISORY_LOCK = zlib.crc32(b"caderninho.installation")
 
 
-def prepare() -> None:
+Migration = tuple[str, str]
+
+
+def prepare(*, migrate: bool = True) -> None:
+    staging.hold_folder()
     with _alone():
-        _migrate()
-        _create_administrator()
+        _check_and_migrate(migrate)
+        if migrate:
+            _create_administrator()
     try:
         check_environment()
     except Refusal as refusal:
@@ -36,36 +43,59 @@ def prepare() -> None:
 def _alone() -> Iterator[None]:
     if connection.vendor == "sqlite":
         with DataFolder(settings.DATA_DIR).locked():
-            _connect(f"CADERNINHO_DATA_DIR: não foi possível abrir o banco de dados em {settings.DATA_DIR}.")
+            staging.conclude()
+            connect()
             yield
     else:
-        _connect("DATABASE_URL: não foi possível conectar ao PostgreSQL. Confira servidor, banco, usuário e senha.")
+        connect()
         with connection.cursor() as cursor:
             cursor.execute("SELECT pg_advisory_lock(%s)", [_ADVISORY_LOCK])
             try:
+                staging.conclude()
                 yield
             finally:
                 cursor.execute("SELECT pg_advisory_unlock(%s)", [_ADVISORY_LOCK])
 
 
-def _connect(problem: str) -> None:
+def connect() -> None:
     try:
         connection.ensure_connection()
     except DatabaseError:
-        raise StartupError(problem) from None
+        raise StartupError(
+            f"CADERNINHO_DATA_DIR: não foi possível abrir o banco de dados em {settings.DATA_DIR}. "
+            "Se ele está danificado, volte a um backup com `caderninho restore ARQUIVO --replace`."
+            if connection.vendor == "sqlite"
+            else "DATABASE_URL: não foi possível conectar ao PostgreSQL. Confira servidor, banco, usuário e senha."
+        ) from None
 
 
-def _migrate() -> None:
-    """Compares names only: loading every migration to plan them would slow each command down."""
-    shipped = sorted(
+def _shipped() -> list[Migration]:
+    """Names only: loading every migration would slow each command down."""
+    return sorted(
         (app.label, module.name)
         for app in apps.get_app_configs()
         for module in pkgutil.iter_modules([str(Path(app.path, "migrations"))])
     )
+
+
+def _check_and_migrate(migrate: bool) -> None:
+    shipped, recorder = _shipped(), MigrationRecorder(connection)
+    applied = set(recorder.applied_migrations())
+    if strangers := {key for key in applied if key[0] != MILESTONE}.difference(shipped):
+        from caderninho.backups.tables import refuse_newer
+
+        refuse_newer(strangers, "Este banco de dados")
     # Recorded last, so that a start which was killed before it wrote the initial rows is finished by the next.
-    finished = ("installation", f"finished_{zlib.crc32(repr(shipped).encode()):08x}")
-    recorder = MigrationRecorder(connection)
-    if not {*shipped, finished} <= recorder.applied_migrations().keys():
+    finished = (MILESTONE, f"finished_{zlib.crc32(repr(shipped).encode()):08x}")
+    was_in_use = any(app == MILESTONE and name.startswith("finished_") for app, name in applied)
+    if was_in_use and not applied.issuperset(shipped):
+        from caderninho.backups.shelf import Occasion, back_up
+
+        try:
+            back_up(Occasion.UPGRADE)
+        except StartupError as error:
+            raise StartupError(f"O banco de dados só é atualizado depois de um backup. {error}") from None
+    if migrate and not applied.issuperset([*shipped, finished]):
         call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
         recorder.record_applied(*finished)
 

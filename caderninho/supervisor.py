@@ -36,6 +36,8 @@ def serve(host: str, port: int, on_ready: Callable[[], object], only: Role | Non
         if cluster_name:
             schedule.start()
         drained = Supervisor(listener, cluster_name).run(on_ready)
+    if cluster_name:
+        heartbeat.trace().unlink(missing_ok=True)
     if not drained:
         sys.exit(1)
 

@@ -15,6 +15,7 @@ urlpatterns = [
     path("", include("sync.urls")),
     path("", include("mcp_bridge.urls")),
     path("", include("caderninho.first_run.urls")),
+    path("", include("caderninho.takeout.urls")),
     path("api/", include("caderninho.api.urls")),
     path("admin/", admin.site.urls),
 ]

@@ -7,6 +7,7 @@ from planning.budgets import catalogue as budgets
 from planning.cards import catalogue as cards
 from planning.categories import catalogue as categories
 from planning.entries import catalogue as entries
+from planning.exports import catalogue as exports
 from planning.forecast import catalogue as forecast
 from planning.goals import catalogue as goals
 from planning.reports import catalogue as reports
@@ -24,6 +25,7 @@ __all__ = [
     "categories",
     "deletion",
     "entries",
+    "exports",
     "forecast",
     "goals",
     "reports",

@@ -25,6 +25,7 @@ def installments(request: HttpRequest) -> HttpResponse:
     series = Series("Parcelas", [month.installments_minor for month in months], "violet")
     labels = month_labels(month.month for month in months)
     context = {
+        "filters": query | {"cursor": None},
         "found": found,
         "plans": [
             (plan, names.categories.look(plan.category or ""), plan.count - plan.parts_left) for plan in found.plans

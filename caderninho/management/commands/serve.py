@@ -5,11 +5,12 @@ from django.conf import settings
 from django.core.management.base import BaseCommand
 
 from caderninho import address, supervisor
+from caderninho.backups import daily
 from household import setup_link
 
 
 class Command(BaseCommand):
-    help = "Runs Caderninho: the pages, REST, MCP and the daily imports."
+    help = "Runs Caderninho: the pages, REST, MCP and the daily imports and backup."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         address.add_arguments(parser)
@@ -18,6 +19,7 @@ class Command(BaseCommand):
         )
 
     def handle(self, *args: Any, host: str, port: int, only: supervisor.Role | None, **options: Any) -> None:
+        daily.schedule()
         supervisor.serve(host, port, self._announce_workers if only == "workers" else self._announce, only)
 
     def _announce_workers(self) -> None:

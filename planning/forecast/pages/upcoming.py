@@ -21,7 +21,7 @@ from planning.forecast.upcoming import Due, Forecast, TotalCourse, get_forecast
 
 HORIZONS = {"1": "1 mês", "3": "3 meses", "6": "6 meses", "12": "12 meses"}
 _SHEET = timedelta(weeks=5)
-_SOURCES = {
+SOURCES = {
     "bill": ("Fatura", "credit-card", "bill"),
     "scheduled": ("Agendado", "calendar-check", "transaction"),
     "recurrence": ("Recorrência", "repeat", "recurrence"),
@@ -86,7 +86,7 @@ def _cells(forecast: Forecast, total: TotalCourse | None, first: date) -> list[C
 
 
 def _line(due: Due, look: Look) -> Line:
-    label, icon, page = _SOURCES[due.source]
+    label, icon, page = SOURCES[due.source]
     link = reverse(page, args=[due.id]) if page and due.id else ""
     return Line(due, due.currency or HOME_CURRENCY, label, look.icon if due.category else icon, look.color, link)
 

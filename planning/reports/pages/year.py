@@ -29,7 +29,7 @@ from planning.reports.year import CurrencyYear, Year, YearLine, get_year, get_ye
 from planning.spaces.models import Space
 
 _YEARS_OFFERED, _MOST_ROWS = 6, 500
-_TOPICS = {
+TOPICS = {
     Topic.INTEREST: ("Juros e multas", ""),
     Topic.IOF: ("IOF", ""),
     Topic.FEES: ("Tarifas e anuidades", ""),
@@ -82,7 +82,7 @@ def year(request: HttpRequest) -> HttpResponse:
             (
                 costs,
                 [
-                    (_TOPICS[topic][0], getattr(costs, f"{topic}_minor"), page_url("year_rows", filters, topic=topic))
+                    (TOPICS[topic][0], getattr(costs, f"{topic}_minor"), page_url("year_rows", filters, topic=topic))
                     for topic in COSTS
                 ],
             )
@@ -102,7 +102,7 @@ def income_tax(request: HttpRequest) -> HttpResponse:
     report = get_year(Caller.of(request), filters | {"sections": ["tax"]})
     sections = [
         (
-            *_TOPICS[s.topic],
+            *TOPICS[s.topic],
             s,
             [(line, page_url("year_rows", filters, topic=s.topic, key=line.key)) for line in s.lines],
         )
@@ -119,7 +119,7 @@ def year_rows(request: HttpRequest) -> HttpResponse:
     ids = get_year_rows(Caller.of(request), filters).ids[::-1]
     entries = require_entries(ids[:_MOST_ROWS])
     context = {
-        "title": f"{_TOPICS[filters['topic']][0]} em {filters.get('year', today().year)}",
+        "title": f"{TOPICS[filters['topic']][0]} em {filters.get('year', today().year)}",
         "rows": shown_rows(entries[key] for key in ids[:_MOST_ROWS]),
         "omitted": len(ids[_MOST_ROWS:]),
     }

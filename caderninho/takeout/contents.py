@@ -1,0 +1,43 @@
+"""What the full export has. A test fails for a model that is in neither list."""
+
+from typing import Any
+
+from django.apps import apps
+from django.db.models import Field, Model
+
+# A whole app, with whatever it gains, or one model. A model's own line comes before its app's.
+EXPORTED = {
+    "finance", "planning", "invoices", "ledger",
+    "auth.user", "household.auditentry", "household.business", "household.person", "household.pluggyprofile",
+    "sync.importedstatement", "sync.rememberedtable", "sync.run", "sync.statementimport",
+}  # fmt: skip
+LEFT_OUT = {
+    # Access to this installation.
+    "admin", "auth", "mcp_bridge", "oauth2_provider", "sessions", "household.loginattempt", "household.setuplink",
+    "household.secondfactor",
+    # Work in progress, and bookkeeping.
+    "contenttypes", "django_q", "finance.dirtymark", "finance.seenpage", "household.receipt", "household.revision",
+    "planning.lastcheck", "planning.stalemark", "sync.draft", "sync.statementpage",
+    # Indexes of what is exported.
+    "planning.candidate", "planning.monthlytotal", "planning.rowhistory", "planning.viewstate",
+}  # fmt: skip
+# Besides those that a model keeps out of the audit trail.
+SECRET_COLUMNS = {"auth.user": ("password",), "household.pluggyprofile": ("client_id",)}
+
+
+def is_exported(model: type[Model]) -> bool | None:
+    """None if nobody has decided."""
+    for name in (model._meta.label_lower, model._meta.app_label):
+        if name in EXPORTED or name in LEFT_OUT:
+            return name in EXPORTED
+    return None
+
+
+def exported() -> dict[type[Model], list["Field[Any, Any]"]]:
+    models = (model for model in apps.get_models(include_auto_created=True) if not model._meta.proxy)
+    return {model: _open_fields(model) for model in models if is_exported(model)}
+
+
+def _open_fields(model: type[Model]) -> list["Field[Any, Any]"]:
+    secrets = {*getattr(model, "UNAUDITED", ()), *SECRET_COLUMNS.get(model._meta.label_lower, ())}
+    return [field for field in model._meta.concrete_fields if field.attname not in secrets]

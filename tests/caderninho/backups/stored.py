@@ -1,0 +1,79 @@
+"""A backup of the demo, kept from an earlier schema, and the figures that it must still give.
+
+`python -m tests.caderninho.backups.stored` makes both anew.
+"""
+
+import json
+import tempfile
+from pathlib import Path
+from zipfile import ZIP_LZMA, ZipFile
+
+from tests.running import Installation
+
+ARCHIVE = Path(__file__).with_name("demo.zip")
+FIGURES = ARCHIVE.with_suffix(".json")
+
+
+def figures():
+    """Totals by month, and what people decided. Nothing here depends on today."""
+    from django.apps import apps
+
+    from finance.days import month_label
+    from finance.minor_field import MinorSum
+    from household.operations.callers import OPERATOR
+    from household.operations.models import Revised
+    from planning.entries.models import Entry
+    from planning.entries.refresh import catch_up
+    from planning.reports.overview import get_overview
+
+    catch_up()
+    months = map(month_label, sorted(set(Entry.objects.values_list("month", flat=True))))
+    decided = (model for model in apps.get_models() if issubclass(model, Revised))
+    chosen = Entry.objects.filter(category_source__in=("edit", "rule", "memory")).values_list("category")
+    return {
+        "totals": {
+            f"{month} {total.currency}": f"{total.spending_minor} {total.income_minor}"
+            for month in months
+            for total in get_overview(OPERATOR, {"month": month}).totals
+        },
+        "chosen categories": dict(chosen.annotate(total=MinorSum("amount_minor")).order_by("category")),
+        "notes": sorted(set(Entry.objects.values_list("note", flat=True))),
+        "decisions": {model._meta.label_lower: count for model in decided if (count := model._base_manager.count())},
+    }
+
+
+def figures_of(installation):
+    return json.loads(installation.python(_calling("print(json.dumps(figures()))")))
+
+
+def move_in():
+    from django.conf import settings
+
+    from caderninho.demo import arrival, history, simulator
+    from finance.days import today
+    from household.models import PluggyProfile
+
+    couple = history.live_until(today())
+    with simulator.Simulator(couple.as_items()) as pluggy:
+        settings.PLUGGY_API_URL = pluggy.url
+        arrival.move_in(couple)
+    PluggyProfile.objects.update(client_id="", encrypted_secret="")
+
+
+def _calling(code):
+    return f"import sys; sys.path.append({str(Path(__file__).parents[3])!r}); from {__spec__.name} import *; {code}"
+
+
+def main():
+    with tempfile.TemporaryDirectory() as folder:
+        installation = Installation(Path(folder))
+        del installation.environment["ADMIN_PASSWORD"]
+        installation.python(_calling("move_in()"))
+        FIGURES.write_text(json.dumps(figures_of(installation), indent=1, ensure_ascii=False) + "\n")
+        with ZipFile(installation.run("backup").stdout.strip()) as backup, ZipFile(ARCHIVE, "w", ZIP_LZMA) as smaller:
+            for name in backup.namelist():
+                smaller.writestr(name, backup.read(name))
+
+
+if __name__ == "__main__":
+    main()
