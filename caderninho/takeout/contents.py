@@ -23,6 +23,7 @@ LEFT_OUT = {
 }  # fmt: skip
 # Besides those that a model keeps out of the audit trail.
 SECRET_COLUMNS = {"auth.user": ("password",), "household.pluggyprofile": ("client_id",)}
+NOT_SECRET = {"pix_key"}  # kept from tokens, but the household's own to take
 
 
 def is_exported(model: type[Model]) -> bool | None:
@@ -39,5 +40,5 @@ def exported() -> dict[type[Model], list["Field[Any, Any]"]]:
 
 
 def _open_fields(model: type[Model]) -> list["Field[Any, Any]"]:
-    secrets = {*getattr(model, "UNAUDITED", ()), *SECRET_COLUMNS.get(model._meta.label_lower, ())}
+    secrets = {*getattr(model, "UNAUDITED", ()), *SECRET_COLUMNS.get(model._meta.label_lower, ())} - NOT_SECRET
     return [field for field in model._meta.concrete_fields if field.attname not in secrets]

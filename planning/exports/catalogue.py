@@ -1,5 +1,5 @@
 """The modules that define this package's operations."""
 
-from planning.exports import cards, forecast, ofx, reports, transactions, wealth
+from planning.exports import budgets, cards, forecast, ofx, reports, transactions, wealth
 
-__all__ = ["cards", "forecast", "ofx", "reports", "transactions", "wealth"]
+__all__ = ["budgets", "cards", "forecast", "ofx", "reports", "transactions", "wealth"]

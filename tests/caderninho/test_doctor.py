@@ -3,6 +3,7 @@ import time
 from datetime import timedelta
 
 import pytest
+from django.db import connection
 from django.utils import timezone
 
 from caderninho import doctor, heartbeat
@@ -71,3 +72,10 @@ def test_a_damaged_file_exits_non_zero_and_names_the_fix(installation, start):
     assert "caderninho restore" in done.stdout
     installation.run("restore", backup, "--replace")
     assert "FALHA" not in installation.run("doctor").stdout
+
+
+def test_a_lost_trigger_is_a_fault(db):
+    assert grades("Banco de dados") == []
+    with connection.cursor() as cursor:
+        cursor.execute("DROP TRIGGER ledger_entries_no_delete" + " ON ledger_entries" * (connection.vendor != "sqlite"))
+    assert grades("Banco de dados") == [Grade.FAULT]

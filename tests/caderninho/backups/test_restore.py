@@ -93,7 +93,8 @@ def test_the_demo_is_identical_after_a_backup_a_wipe_and_a_move(installation, po
         first.run("restore", installation.run("backup").stdout.strip())
         assert first.python(CONTENTS) == contents
     jot(installation, "Outro castelo")
-    assert "FALHA" not in installation.run("doctor", check=False).stdout.replace("FALHA Backups", "")
+    installation.run("backup")
+    assert "FALHA" not in installation.run("doctor", check=False).stdout  # which also looks for the triggers
 
 
 @pytest.mark.long

@@ -14,6 +14,7 @@ from household.operations.callers import OPERATOR
 from household.operations.registry import OPERATIONS
 from planning.cards.listing import get_cards
 from planning.exports.ofx import export_ofx
+from planning.ledger.listing import get_ledger
 from planning.reports.overview import get_overview
 from planning.wealth.loan_report import get_loans
 from tests.demo_household import demo_household as demo_household
@@ -24,7 +25,7 @@ from tests.planning.reading import edit
 
 PAGES = (
     "transactions", "reports", "year", "income_tax", "cards", "installments", "upcoming", "recurrences",
-    "wealth", "investments", "assets", "loans",
+    "wealth", "investments", "assets", "loans", "budgets",
 )  # fmt: skip
 
 
@@ -41,6 +42,8 @@ def test_every_page_s_links_give_its_rows_and_the_totals_agree(demo_household, b
     card = get_cards(OPERATOR).cards[0]
     details = {"card": card.id, "bill": card.bills[0].id, "loan": get_loans(OPERATOR).loans[0].id}
     addresses = [*map(reverse, PAGES), *(reverse(name, args=[key]) for name, key in details.items())]
+    groups = get_ledger(OPERATOR).groups
+    addresses += [reverse("ledger_group", args=[group.id]) for group in groups]
     for address in addresses:
         links = re.findall(r'href="(/exportar/[^"]+format=csv[^"]*)"', browser_session.get(address).text)
         assert links, address
