@@ -144,6 +144,7 @@ class Archive:
         where = ""
         try:
             with transaction.atomic():
+                tables.defer_constraints()
                 for name, table in self.manifest.tables.items():
                     where = f" na tabela {name}"
                     tables.write_rows(models[name], table.columns, self._rows(name))

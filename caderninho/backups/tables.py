@@ -59,6 +59,13 @@ def _uses_squashes(migrations: Collection[Migration]) -> bool:
     return set(migrations).issubset(MigrationLoader(None).graph.nodes)
 
 
+def defer_constraints() -> None:
+    """On PostgreSQL, a migration leaves some foreign keys immediate for the rest of its transaction."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute("SET CONSTRAINTS ALL DEFERRED")
+
+
 def columns_of(model: type[models.Model]) -> list[str]:
     return [str(field.column) for field in model._meta.local_concrete_fields]
 
