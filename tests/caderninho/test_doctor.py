@@ -25,6 +25,7 @@ def grades(subject):
     return [finding.grade for finding in doctor.CHECKS[subject]()]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("model", [Entry, MonthlyTotal])
 def test_a_wrong_view_is_found_without_a_write_and_a_rebuild_mends_it(db, model):
     jot(opened("Carteira"), -1)
@@ -74,6 +75,7 @@ def test_a_damaged_file_exits_non_zero_and_names_the_fix(installation, start):
     assert "FALHA" not in installation.run("doctor").stdout
 
 
+@pytest.mark.long
 def test_a_lost_trigger_is_a_fault(db):
     assert grades("Banco de dados") == []
     with connection.cursor() as cursor:
