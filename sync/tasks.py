@@ -1,13 +1,10 @@
 """A run on the cluster."""
 
-import logging
 import time
 from uuid import UUID
 
 from household.queue import enqueue
 from sync.workflow import Stop, advance
-
-logger = logging.getLogger(__name__)
 
 # A task takes steps for this long and then queues its sequel, so that runs share the workers and a drain is quick.
 TURN_SECONDS = 3
@@ -19,11 +16,7 @@ def dispatch(run_id: UUID | str, delay: float = 0) -> None:
 
 def continue_run(run_id: str) -> None:
     deadline = time.monotonic() + TURN_SECONDS
-    try:
-        while (outcome := advance(run_id)) == 0 and time.monotonic() < deadline:
-            pass
-    except Exception:
-        logger.exception("import.interrupted", extra={"run": run_id})  # the watch will resume it
-        return
+    while (outcome := advance(run_id)) == 0 and time.monotonic() < deadline:
+        pass
     if not isinstance(outcome, Stop):
         dispatch(run_id, delay=outcome)

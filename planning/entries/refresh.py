@@ -1,6 +1,5 @@
 """Brings the household view up to date, a page of work to a transaction, so that it can stop and resume anywhere."""
 
-import logging
 import time
 from collections.abc import Iterable, Mapping
 from datetime import timedelta
@@ -22,8 +21,6 @@ from planning.entries.models import Candidate, Entry, MonthlyTotal, StaleMark, S
 from planning.entries.rematch import rematch_amounts, rematch_groups
 from planning.entries.survey import survey
 
-logger = logging.getLogger(__name__)
-
 Key = TypeVar("Key")
 
 PAGE_ROWS = 12_000
@@ -31,7 +28,10 @@ PAGE_MARKS = 8000
 # A refund looks through 90 days of purchases, so a month of refunds weighs as much as many rows.
 REFUND_MONTH_ROWS = 500
 TURN_SECONDS = 3
-# Large pages are quicker in all, but whoever writes next has to wait for one. So they shrink while people are writing.
+# Large pages are quicker in all, but whoever writes next has to wait for one. So they shrink while people are writing,
+# and on a machine where the last one took too long.
+PAGE_SECONDS = 2
+FIRST_PAGE_ROWS = 4000
 SHORT_PAGE_ROWS = 1500
 STILL_WRITING = timedelta(seconds=5)
 
@@ -39,10 +39,13 @@ STILL_WRITING = timedelta(seconds=5)
 def catch_up(seconds: float = float("inf")) -> None:
     """Works for about that long, and leaves the rest to the cluster."""
     deadline = time.monotonic() + seconds
-    while take_page():
-        if time.monotonic() > deadline:
+    rows, started = FIRST_PAGE_ROWS, time.monotonic()
+    while take_page(rows):
+        if (now := time.monotonic()) > deadline:
             catch_up_later()
             return
+        rows, started = max(SHORT_PAGE_ROWS, int(rows * PAGE_SECONDS / max(now - started, 0.001))), now
+        rows = min(rows, PAGE_ROWS)
 
 
 def catch_up_later() -> None:
@@ -50,17 +53,15 @@ def catch_up_later() -> None:
 
 
 def take_turn() -> None:
-    try:
-        catch_up(TURN_SECONDS)
-    except Exception:
-        logger.exception("view.refresh_failed")  # the marks stay, and the import watch comes back for them
+    """If it fails the marks stay, and the import watch comes back for them."""
+    catch_up(TURN_SECONDS)
 
 
-def take_page() -> bool:
+def take_page(rows: int = FIRST_PAGE_ROWS) -> bool:
     """Whether there is more."""
     with write_lock() as revision:
         household = survey()
-        rows = min(PAGE_ROWS, SHORT_PAGE_ROWS) if _people_are_writing() else PAGE_ROWS
+        rows = min(rows, PAGE_ROWS, SHORT_PAGE_ROWS if _people_are_writing() else rows)
         if magnitudes := list(DirtyMark.objects.order_by("pk").values_list("pk", flat=True)[: min(rows, PAGE_MARKS)]):
             sizes = (
                 Transaction.objects.filter(magnitude__in=magnitudes).values_list("magnitude").annotate(rows=Count("*"))

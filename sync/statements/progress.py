@@ -82,10 +82,7 @@ def resume_statements() -> None:
 
 
 def take_turn() -> None:
-    try:
-        finish(TURN_SECONDS)
-    except Exception:
-        logger.exception("statement.interrupted")  # the watch comes back for it
+    finish(TURN_SECONDS)
     catch_up_later()
 
 

@@ -9,6 +9,7 @@ from django_q.signing import SignedPackage
 
 from finance.days import month_number
 from finance.models import Bill, Connection, ImportStatus, Transaction
+from household.models import Revision
 from planning.entries.decisions import Edit
 from planning.entries.marks import is_behind
 from planning.entries.models import Entry, MonthlyTotal
@@ -28,6 +29,14 @@ def household():
         "rules": Counter(map(str, Rule.objects.values_list("any_of", "enabled"))),
         "entries": Counter(Entry.objects.values_list("day", "amount_minor", "kind", "category", "note")),
     }
+
+
+def footprint():
+    """The revision, which every locked transaction advances, and the size of each table."""
+    counts = (f"(SELECT count(*) FROM {table})" for table in connection.introspection.table_names())
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT number, {', '.join(counts)} FROM {Revision._meta.db_table}")
+        return cursor.fetchone()
 
 
 def assert_the_rollup_equals_the_entries():

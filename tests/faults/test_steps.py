@@ -20,6 +20,7 @@ from tests.faults import injection
 from tests.faults.invariants import (
     assert_settled,
     assert_the_rollup_equals_the_entries,
+    footprint,
     household,
     let_the_cluster_recover,
 )
@@ -85,11 +86,14 @@ WORKS = [an_import, a_bulk_edit, a_rule_change, an_undo, a_statement, a_statemen
 class Trial:
     def __init__(self, work, restore, time_machine):
         self.work, self.restore, self.time_machine = work, restore, time_machine
-        self.is_keyed = "key" in work.keywords
         self.before, self.records_before = household(), self.records()
         work()
-        self.after = household()
+        let_the_cluster_recover(time_machine)
+        self.after, self.records_after = household(), self.records()
+        self.recovered_from = []
         assert self.after != self.before
+        assert self.records_after[0] > self.records_before[0]
+        assert self.records_after[1] == self.records_before[1] + ("key" in work.keywords)
 
     @staticmethod
     def records():
@@ -106,19 +110,23 @@ class Trial:
         self.restore()
         failing(self.work)
         assert_the_rollup_equals_the_entries()
+        # Most statements of a transaction leave the same behind, and one recovery from that is enough.
+        if (left := (household(), footprint())) in self.recovered_from:
+            return
+        self.recovered_from.append(left)
 
         let_the_cluster_recover(self.time_machine)
         assert_settled()
-        entries, receipts = self.records_before
-        absent, whole = (self.before, (entries, receipts)), (self.after, (entries + 1, receipts + self.is_keyed))
+        absent, whole = (self.before, self.records_before), (self.after, self.records_after)
         if Run.objects.filter(status=ImportStatus.FAILED).exists():
             assert may_fail_a_run  # its pages stay, and the next run reads the rest
         else:
             assert (household(), self.records()) in (absent, whole)
 
         self.work()
+        let_the_cluster_recover(self.time_machine)
         assert household() == self.after
-        assert not self.is_keyed or self.records() == whole[1]
+        assert "key" not in self.work.keywords or self.records() == self.records_after
 
 
 @pytest.fixture(params=WORKS)
