@@ -1,1 +1,27 @@
 """The modules that define this app's operations."""
+
+from planning.invoices import (
+    ai,
+    companies,
+    listing,
+    originals,
+    products,
+    resolution,
+    review,
+    suggestions,
+    tasks,
+    uploads,
+)
+
+__all__ = [
+    "ai",
+    "companies",
+    "listing",
+    "originals",
+    "products",
+    "resolution",
+    "review",
+    "suggestions",
+    "tasks",
+    "uploads",
+]

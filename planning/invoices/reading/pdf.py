@@ -95,6 +95,23 @@ def _sheets(content: bytes) -> list[Sheet]:
     return sheets
 
 
+def page_count(content: bytes) -> int:
+    with _opened(content) as document:
+        return len(document)
+
+
+def page_picture(content: bytes, index: int) -> bytes:
+    """A JPEG for the screen; empty if there is no such page."""
+    with _opened(content) as document:
+        if not 0 <= index < len(document):
+            return b""
+        with closing(document[index]) as page:
+            width, height = page.get_size()
+            with closing(page.render(scale=min(1600 / width, 8000 / height))) as bitmap:
+                bitmap.to_pil().convert("RGB").save(picture := BytesIO(), "JPEG", quality=85)
+    return picture.getvalue()
+
+
 def _barcode_key(content: bytes) -> str:
     """A DANFE has its barcode on the first page, a receipt its QR code on the last."""
     from planning.invoices.reading.pictures import key_in_image

@@ -7,15 +7,26 @@ from pydantic_core import to_json
 
 from finance.money import format_money
 from household.commands import OperatorCommand
+from household.operations.callers import OPERATOR
+from household.operations.refusals import Refusal
+from household.operations.uploads import Upload
+from planning.invoices.booking import judge
+from planning.invoices.companies import HOME, PANTRY, save_company
+from planning.invoices.models import Invoice as StoredInvoice
+from planning.invoices.models import Status, Stock
 from planning.invoices.reading.checks import check
 from planning.invoices.reading.files import read_file
 from planning.invoices.reading.invoice import Event, Invoice, Scan
 from planning.invoices.reading.limits import LARGEST_FILE, Unreadable
+from planning.invoices.tasks import book_next, read_picture
+from planning.invoices.uploads import Outcome, outcome_of, upload_invoice
+from planning.matching.words import fold
 
 EVENT_NAMES = {"cancellation": "cancelamento", "correction": "carta de correção", "other": "evento"}
 ONLY_A_PICTURE = "É uma imagem, sem texto: os itens precisam ser lidos pelo Gemini ou digitados."
 
 Document = Invoice | Event | Scan | Unreadable
+Line = tuple[str, Document | None, dict[str, Any]]  # its name in a ZIP, what was read, and what became of it
 
 
 class Command(OperatorCommand):
@@ -23,32 +34,75 @@ class Command(OperatorCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("files", nargs="+", metavar="FILE")
-        parser.add_argument("--dry-run", action="store_true", required=True, help="save nothing")
+        parser.add_argument("--stock", metavar="NAME", help="a new name creates it; default: the only stock")
+        parser.add_argument("--dry-run", action="store_true", help="save nothing")
         parser.add_argument("--json", action="store_true", help="a line of JSON for each document")
 
-    def handle(self, *args: Any, files: list[str], json: bool, **options: Any) -> None:
-        failures = 0
+    def handle(
+        self, *args: Any, files: list[str], stock: str | None, dry_run: bool, json: bool, **options: Any
+    ) -> None:
+        failures, stock_id = 0, "" if dry_run else _stock_id(stock)
         for file in files:
             name = file.encode(errors="replace").decode()
-            for entry, document in _documents(file):
+            for entry, document, outcome in _documents(file, stock_id):
                 failures += isinstance(document, Unreadable | Scan)
                 if json:
                     place = {"file": name} | ({"entry": entry} if entry else {})
-                    self.stdout.write(to_json(place | _as_json(document), ensure_ascii=True).decode())
+                    read = _as_json(document) if document else {}
+                    self.stdout.write(to_json(place | read | outcome, ensure_ascii=True).decode())
                 else:
-                    self.stdout.write(f"{name}{f' ({entry})' if entry else ''}: {_as_text(document)}")
+                    said = filter(None, (_as_text(document) if document else "", outcome.get("message")))
+                    self.stdout.write(f"{name}{f' ({entry})' if entry else ''}: " + "\n  ".join(said))
         if failures:
             raise CommandError(f"Documentos que não puderam ser lidos: {failures}.")
 
 
-def _documents(path: str) -> list[tuple[str, Document]]:
+def _stock_id(name: str | None) -> str:
+    stocks = {fold(stock.name): stock for stock in Stock.objects.all()}
+    if name is None and len(stocks) > 1:
+        raise CommandError(f"Escolha o estoque com --stock: {', '.join(stock.name for stock in stocks.values())}.")
+    if stock := stocks.get(next(iter(stocks), "") if name is None else fold(name)):
+        return stock.id
+    return save_company(OPERATOR, {"name": name or HOME, "stock_name": name or PANTRY}).stock_id
+
+
+def _documents(path: str, stock_id: str) -> list[Line]:
+    """With no stock, they are only read."""
     try:
         with Path(path).open("rb") as opened:
-            return [(found.entry, found.document) for found in read_file(opened.read(LARGEST_FILE + 1))]
+            content = opened.read(LARGEST_FILE + 1)
     except OSError as error:
-        return [("", Unreadable(f"Não foi possível abrir o arquivo: {error.strerror}."))]
+        return [("", Unreadable(f"Não foi possível abrir o arquivo: {error.strerror}."), {})]
+    try:
+        return _booked(content, stock_id) if stock_id else [(f.entry, f.document, {}) for f in read_file(content)]
     except Unreadable as refusal:
-        return [("", refusal)]
+        return [("", refusal, {})]
+    except Refusal as refusal:
+        details = {name: value for name, value in refusal.as_json().items() if name == "invoice_id"}
+        return [("", Unreadable(refusal.message), {"code": refusal.code} | details)]
+
+
+def _booked(content: bytes, stock_id: str) -> list[Line]:
+    """Does here what an upload leaves to the cluster, which may not be running."""
+    outcomes = upload_invoice(OPERATOR, {"stock": stock_id, "file": Upload("", content)}).documents
+    while book_next(stock_id):
+        pass
+    return list(map(_line, outcomes))
+
+
+def _line(outcome: Outcome) -> Line:
+    entry = outcome.entry or ""
+    if outcome.status == "unreadable":
+        return entry, Unreadable(outcome.message or ""), {}
+    if outcome.id is None or outcome.status == "duplicate":
+        return entry, None, outcome.model_dump(exclude={"entry"}, exclude_none=True)
+    read_picture(outcome.id)
+    invoice = StoredInvoice.objects.get(id=outcome.id)
+    now = outcome_of(invoice, judge(invoice.stock, invoice.document).problems)
+    waiting = f" Sugestões a decidir: {now.pending_suggestions}." if now.pending_suggestions else ""
+    message = f"{invoice.stock.name}: {Status(invoice.status).label.lower()}.{waiting} {invoice.failure}".strip()
+    told = {"message": message, "bookable": invoice.status == Status.BOOKED}
+    return entry, invoice.document, now.model_dump(exclude_none=True) | told
 
 
 def _as_json(document: Document) -> dict[str, Any]:

@@ -1,0 +1,151 @@
+"""Bringing a checked invoice into its stock, and taking a cancelled one out."""
+
+from decimal import Decimal
+from typing import Any
+
+from django.db.models import Q
+
+from finance.days import today
+from household.documents import punctuated
+from household.operations.changes import Write
+from planning.categories.names import Categories
+from planning.forecast.expected import Expected, record_expected_payments, withdraw_expected_payments
+from planning.invoices.costing import WIDE
+from planning.invoices.item_categories import category_of
+from planning.invoices.models import Cancellation, Invoice, Movement, Product, Status, Stock, Suggestion
+from planning.invoices.movements import record_movements
+from planning.invoices.reading.checks import NOT_A_PURCHASE, Problem, Verdict, check
+from planning.invoices.reading.invoice import Invoice as Document
+from planning.invoices.recognition import Line, Memory, Proposal, Proposals, goods_of
+from planning.matching.words import fold
+
+
+def judge(stock: Stock, document: Document) -> Verdict:
+    """The document's own checks, and those that depend on whose stock it is."""
+    problems, cnpj = check(document).problems, stock.company.cnpj
+    cancellations = Cancellation.objects.filter(Q(stock=None) | Q(stock=stock), access_key=document.access_key)
+    if document.status != "cancelled" and cancellations.exists():
+        code, message = NOT_A_PURCHASE["cancelled"]
+        problems.append(Problem(code=code, message=message, severity="refusal"))
+    if cnpj and document.issuer.document == cnpj and document.direction == "out":
+        problems.append(
+            Problem(code="OWN_SALE", message="Esta nota é uma venda da própria empresa.", severity="refusal")
+        )
+    elif cnpj and document.recipient.document not in (cnpj, ""):
+        message = f"Esta nota foi emitida para {punctuated(document.recipient.document)}, e não para esta empresa."
+        problems.append(Problem(code="OTHER_RECIPIENT", message=message, severity="warning"))
+    return Verdict(problems=problems)
+
+
+def columns_of(document: Document) -> dict[str, Any]:
+    name = document.issuer.trade_name or document.issuer.name
+    words = (name, document.issuer.name, document.access_key, *(item.description for item in document.items))
+    return {
+        "document": document,
+        "content": document.model_dump_json(exclude_defaults=True),
+        "access_key": document.access_key,
+        "name": name,
+        "issuer": document.issuer.document,
+        "number": document.number,
+        "day": document.issued_on or today(),
+        "total_minor": document.due_minor,
+        "item_count": len(document.items),
+        "search": fold(" ".join(words)),
+    }
+
+
+class Delivery:
+    """Lines on their way into a stock, saved together."""
+
+    def __init__(self, stock_id: str, lines: list[Line]) -> None:
+        self.memory = Memory(stock_id, lines)
+        self._stock_id, self._categories = stock_id, Categories()
+        self._products: list[Product] = []
+        self._movements: list[Movement] = []
+
+    def add(self, invoice: Invoice, line: Line, product_id: str, pack_size: Decimal) -> None:
+        self.memory.learn(line.identity, product_id, pack_size)
+        purchase = Movement(
+            product_id=product_id,
+            kind=Movement.Kind.PURCHASE,
+            day=invoice.day,
+            quantity=WIDE.multiply(line.item.quantity, pack_size),
+            cost_minor=line.cost_minor,
+            invoice_id=invoice.id,
+            line=line.position,
+        )
+        self._movements.append(purchase)
+
+    def new_product(self, line: Line) -> str:
+        item = line.item
+        product = Product(
+            stock_id=self._stock_id,
+            name=item.description or "Item sem descrição",
+            search=fold(item.description)[:500],
+            unit=line.identity.unit,
+            category=category_of(item.ncm, self._categories.looks),
+        )
+        self._products.append(product)
+        return product.id
+
+    def save(self, write: Write) -> None:
+        record_movements(write, self._movements, self._products)
+        write.create_all(self.memory.learnt)
+
+
+def book(write: Write, invoice: Invoice, proposals: Proposals) -> None:
+    """Codes are looked up again here, under the lock: another invoice may have taught them since the proposals."""
+    document, suggestions = invoice.document, []
+    delivery = Delivery(invoice.stock_id, lines := goods_of(document))
+    for line in lines:
+        if known := delivery.memory.recall(line.identity):
+            delivery.add(invoice, line, known.product_id, known.pack_size)
+        elif proposal := delivery.memory.hint(line) or proposals.get(line.identity):
+            suggestions.append(_suggestion(invoice, line, proposal))
+        else:
+            delivery.add(invoice, line, delivery.new_product(line), Decimal(1))
+    delivery.save(write)
+    write.create_all(suggestions)
+    terms = [
+        Expected(f"{invoice.name} (nota {invoice.number})", part.due_on, -part.amount_minor, document=invoice.issuer)
+        for part in document.instalments
+        if part.due_on and part.amount_minor
+    ]
+    record_expected_payments(write, _source(invoice), terms)
+
+
+def reverse(write: Write, invoice: Invoice) -> None:
+    reversals = [
+        Movement(
+            product_id=purchase.product_id,
+            kind=Movement.Kind.REVERSAL,
+            day=max(today(), purchase.day),
+            quantity=purchase.quantity.copy_negate(),
+            cost_minor=-(purchase.cost_minor or 0),
+            invoice_id=invoice.id,
+            line=purchase.line,
+        )
+        for purchase in invoice.movements.order_by("id")
+    ]
+    record_movements(write, reversals)
+    pending = invoice.suggestions.filter(decision=Suggestion.Decision.PENDING)
+    write.update_all([(suggestion, {"decision": Suggestion.Decision.WITHDRAWN}) for suggestion in pending])
+    withdraw_expected_payments(write, _source(invoice))
+    write.update(invoice, status=Status.CANCELLED)
+
+
+def _suggestion(invoice: Invoice, line: Line, proposal: Proposal) -> Suggestion:
+    return Suggestion(
+        invoice_id=invoice.id,
+        line=line.position,
+        description=line.item.description,
+        quantity=line.item.quantity,
+        unit=line.identity.unit,
+        identity=f"{line.identity.unit}|{line.identity.codes[0]}",
+        band=min(proposal.confidence // 10 * 10, 90),
+        **proposal._asdict(),
+    )
+
+
+def _source(invoice: Invoice) -> str:
+    return f"invoice:{invoice.access_key}"

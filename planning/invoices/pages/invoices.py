@@ -1,0 +1,110 @@
+"""The list of invoices, one invoice, and the suggestions."""
+
+from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
+
+from household.access import open_to_collaborators
+from household.dialogs import act, confirm_dialog
+from household.operations.callers import Caller
+from household.operations.refusals import Refusal
+from planning.categories.names import Categories
+from planning.entries.ids import entries_named, entries_of_events
+from planning.entries.rows import Part
+from planning.entries.shown import shown_rows
+from planning.invoices.decimals import parse_decimal
+from planning.invoices.listing import Banking, get_invoices
+from planning.invoices.models import Status
+from planning.invoices.pages.frame import asked, show
+from planning.invoices.pages.review import review
+from planning.invoices.resolution import resolve_invoice
+from planning.invoices.review import discard_invoice, read_invoice_again
+from planning.invoices.suggestions import confirm_suggestion, get_suggestions, reject_suggestion
+
+WORKING = (Status.READING, Status.QUEUED)
+
+
+@open_to_collaborators
+def invoices(request: HttpRequest) -> HttpResponse:
+    paid_by = {"transaction_id": request.GET["lancamento"]} if request.GET.get("lancamento") else {}
+    found = get_invoices(Caller.of(request), asked(request, "estoque", "q", "cursor") | paid_by)
+    working = any(invoice.status in WORKING for invoice in found.invoices)
+    return show(request, "invoices", found, tab="invoices", working=working)
+
+
+@open_to_collaborators
+def invoice(request: HttpRequest, id: str) -> HttpResponse:
+    found = get_invoices(Caller.of(request), {"id": id}).invoices[0]
+    typing = "digitar" in request.GET or request.method == "POST"
+    if found.status == Status.REVIEW or (found.status == Status.READING and typing):
+        response = review(request, found)
+    else:
+        bank = found.details.bank if found.details else None
+        response = show(request, "invoice", found, working=found.status in WORKING, **_payment(bank) if bank else {})
+    if found.status not in WORKING and request.headers.get("HX-Trigger") == "live":
+        response["HX-Refresh"] = "true"
+    return response
+
+
+def _payment(bank: Banking) -> dict[str, object]:
+    paid = entries_of_events(list(entries_named([payment.id for payment in bank.paid_by]).values()))
+    categories = Categories()
+    return {
+        "rows": shown_rows(
+            sorted((e for e in paid if e.part >= Part.WHOLE), key=lambda e: (e.day, e.event_id, e.part))
+        ),
+        "shares": [
+            (share.category and categories.look(share.category), share.cost_minor) for share in bank.by_category
+        ],
+        "linked_ids": ",".join(payment.id for payment in bank.paid_by if bank.linked),
+    }
+
+
+def link(request: HttpRequest, id: str) -> HttpResponse:
+    ids = [key for key in (*request.POST.get("keep", "").split(","), request.POST.get("add")) if key]
+    done = "Pagamento ligado à nota." if ids else "Pagamento desligado da nota."
+    return act(request, resolve_invoice, {"id": id, "link": ids}, done=done, back=reverse("invoice", args=[id]))
+
+
+def split(request: HttpRequest, id: str) -> HttpResponse:
+    back = reverse("invoice", args=[id])
+    return act(request, resolve_invoice, {"id": id, "split": True}, done="Pagamento dividido por categoria.", back=back)
+
+
+@open_to_collaborators
+def read_again(request: HttpRequest, id: str) -> HttpResponse:
+    return act(request, read_invoice_again, {"id": id}, done="", back=reverse("invoice", args=[id]))
+
+
+@open_to_collaborators
+def discard(request: HttpRequest, id: str) -> HttpResponse:
+    return confirm_dialog(
+        request,
+        discard_invoice,
+        {"id": id},
+        title="Descartar a nota?",
+        text="O arquivo enviado também é apagado. O estoque não muda.",
+        button="Descartar",
+        done="Nota descartada.",
+        back="invoices",
+        leave=True,
+    )
+
+
+@open_to_collaborators
+def suggestions(request: HttpRequest) -> HttpResponse:
+    found = get_suggestions(Caller.of(request), asked(request, "estoque", "cursor"))
+    return show(request, "suggestions", found, tab="suggestions")
+
+
+@open_to_collaborators
+def confirm(request: HttpRequest, id: str) -> HttpResponse:
+    try:
+        given = {"id": id, "pack_size": parse_decimal(request.POST.get("pack_size", ""))}
+    except ValueError as error:
+        raise Refusal.of_field("pack_size", str(error)) from None
+    return act(request, confirm_suggestion, given, done="Item somado ao produto.", back="suggestions")
+
+
+@open_to_collaborators
+def reject(request: HttpRequest, id: str) -> HttpResponse:
+    return act(request, reject_suggestion, {"id": id}, done="Produto novo criado.", back="suggestions")

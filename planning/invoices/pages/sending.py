@@ -1,0 +1,99 @@
+"""Uploading a file, and getting it back."""
+
+from collections import Counter
+
+from django.conf import settings
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils.http import content_disposition_header
+from django.views.decorators.csrf import csrf_exempt, csrf_protect
+
+from household.access import open_to_collaborators
+from household.dialogs import finish
+from household.operations.callers import Caller
+from household.operations.refusals import Refusal
+from household.operations.uploads import MIB, FileTooLarge, Upload
+from household.templatetags.workspace import counted
+from planning.invoices.models import Status
+from planning.invoices.originals import get_original
+from planning.invoices.pages.frame import show
+from planning.invoices.reading.files import JPEG, PDF, PNG
+from planning.invoices.reading.limits import LARGEST_FILE
+from planning.invoices.uploads import Duplicate, Outcome, upload_invoice
+
+_COUNTED = {
+    "queued": "nota a caminho do estoque,notas a caminho do estoque",
+    "booked": "nota lançada,notas lançadas",
+    "review": "nota para conferir,notas para conferir",
+    "refused": "nota que não é compra,notas que não são compras",
+    "cancelled": "nota estornada,notas estornadas",
+    "duplicate": "nota repetida,notas repetidas",
+    "event": "evento",
+    "unreadable": "arquivo não lido,arquivos não lidos",
+}
+MOST_COMPLAINTS = 3
+
+
+@open_to_collaborators
+@csrf_exempt  # the check would read the body before the caller is admitted; `_receive` makes it afterwards
+def upload(request: HttpRequest, stock: str) -> HttpResponse:
+    upload_invoice.admit(Caller.of(request), {"stock": stock})
+    if request.method != "POST":
+        return show(request, "upload", stock_id=stock, gemini=bool(settings.GEMINI_API_KEY))
+    if int(request.META.get("CONTENT_LENGTH") or 0) > LARGEST_FILE + MIB:
+        raise FileTooLarge(LARGEST_FILE)
+    return _receive(request, stock)
+
+
+@csrf_protect
+def _receive(request: HttpRequest, stock: str) -> HttpResponse:
+    try:
+        if not (files := request.FILES.getlist("file")):
+            raise Refusal("INVALID_INPUT", "Escolha um arquivo.")
+        given = {"stock": stock, "file": Upload.of(files[0], LARGEST_FILE)}
+        outcomes = upload_invoice(Caller.of(request), given).documents
+    except Refusal as refusal:
+        if refusal.code in ("FORBIDDEN", "NOT_FOUND"):
+            raise
+        messages.error(request, refusal.message)
+        first = refusal.invoice_id if isinstance(refusal, Duplicate) else None
+        return redirect("invoice", first) if first else redirect(request.path)
+    if len(outcomes) > 1:
+        return finish(request, _summary(request, outcomes), "invoices")
+    only = outcomes[0]
+    said = "Nota lançada no estoque." if only.status == Status.BOOKED else only.message or ""
+    return finish(request, said, reverse("invoice", args=[only.id]) if only.id else "invoices")
+
+
+def _summary(request: HttpRequest, outcomes: list[Outcome]) -> str:
+    for outcome in [outcome for outcome in outcomes if outcome.status == "unreadable"][:MOST_COMPLAINTS]:
+        messages.error(request, f"{outcome.entry}: {outcome.message}")
+    counts = Counter(outcome.status for outcome in outcomes)
+    return ", ".join(counted(count, _COUNTED[status]) for status, count in counts.items()) + "."
+
+
+@open_to_collaborators
+def original(request: HttpRequest, id: str) -> HttpResponse:
+    """Always an attachment, and sandboxed: whatever the file holds, it never runs as one of our pages."""
+    file = get_original(Caller.of(request), {"id": id})
+    headers = {
+        "Content-Disposition": content_disposition_header(True, file.name),
+        "Content-Security-Policy": "sandbox; default-src 'none'",
+    }
+    return HttpResponse(file.content, file.media_type, headers=headers)
+
+
+@open_to_collaborators
+def picture(request: HttpRequest, id: str, page: int) -> HttpResponse:
+    """One page of the original, drawn anew, to be shown beside the review."""
+    from planning.invoices.reading.pdf import page_picture
+    from planning.invoices.reading.pictures import without_metadata
+
+    file = get_original(Caller.of(request), {"id": id})
+    if file.media_type in (JPEG, PNG):
+        return HttpResponse(without_metadata(file.content), JPEG)
+    if file.media_type == PDF and (drawn := page_picture(file.content, page - 1)):
+        return HttpResponse(drawn, JPEG)
+    raise Http404

@@ -1,0 +1,89 @@
+"""What a person does with an invoice that is not in the stock: correct and book it, read it again, or discard it."""
+
+from typing import NamedTuple
+
+from django.conf import settings
+
+from household.operations.callers import Caller
+from household.operations.changes import Write, find
+from household.operations.refusals import Refusal
+from household.operations.registry import writes
+from household.operations.schemas import Done, Id, Input, Target
+from household.queue import enqueue
+from planning.invoices import originals
+from planning.invoices.access import by_record
+from planning.invoices.booking import book, columns_of, judge
+from planning.invoices.models import DRAFTS, TAKEN, Invoice, Status
+from planning.invoices.reading.invoice import Invoice as Document
+from planning.invoices.reading.keys import gtin_or_blank
+from planning.invoices.recognition import Proposals
+from planning.invoices.upload_limit import count_upload
+from planning.invoices.uploads import READ_PICTURE, Duplicate, Outcome, first_with_key, outcome_of, proposals_for
+
+_may_create = by_record(Invoice, to_create=True)
+
+
+class Review(Input):
+    id: Id
+    document: Document
+    """The invoice's `document`, corrected."""
+
+
+class Reviewed(NamedTuple):
+    id: str
+    document: Document
+    proposals: Proposals
+
+
+def _draft(key: str) -> Invoice:
+    if (invoice := find(Invoice, key)).status not in DRAFTS:
+        raise Refusal("ALREADY_DECIDED", f"Esta nota não espera mais conferência: {Status(invoice.status).label}.")
+    return invoice
+
+
+def _propose(data: Review) -> Reviewed:
+    invoice = _draft(data.id)
+    if "\\u0000" in data.document.model_dump_json():
+        raise Refusal.of_field("document", "O texto não pode conter o caractere nulo.")
+    items = [item.model_copy(update={"gtin": gtin_or_blank(item.gtin)}) for item in data.document.items]
+    document = data.document.model_copy(update={"source": invoice.document.source, "reviewed": True, "items": items})
+    return Reviewed(invoice.id, document, proposals_for(invoice.stock, document))
+
+
+@writes(rest="PUT invoices/{id}/review", prepare=_propose, authorise=_may_create, reaches_outside=True)
+def review_invoice(write: Write, reviewed: Reviewed) -> Outcome:
+    """Saves a person's corrections, and books the invoice if it now passes every check."""
+    invoice, document = _draft(reviewed.id), reviewed.document
+    verdict = judge(invoice.stock, document)
+    if verdict.bookable and (first := first_with_key(document.access_key)):
+        raise Duplicate(write.caller, first)
+    status = Status.BOOKED if verdict.bookable else Status.REFUSED if verdict.refused else Status.REVIEW
+    write.update(invoice, status=status, failure="", **columns_of(document))
+    if verdict.bookable:
+        book(write, invoice, reviewed.proposals)
+    return outcome_of(invoice, verdict.problems)
+
+
+def _counted(caller: Caller, data: Target) -> Target:
+    count_upload(caller)
+    return data
+
+
+@writes(rest="POST invoices/{id}/reading", prepare=_counted, authorise=_may_create, reaches_outside=True)
+def read_invoice_again(write: Write, data: Target) -> Done:
+    """Sends an invoice's picture to Gemini once more."""
+    if (invoice := _draft(data.id)).document.source != "photo" or not settings.GEMINI_API_KEY:
+        raise Refusal("NOTHING_TO_READ", "Só fotos e digitalizações são lidas pelo Gemini, e só com GEMINI_API_KEY.")
+    write.update(invoice, status=Status.READING, failure="")
+    enqueue(READ_PICTURE, invoice.id)
+    return Done()
+
+
+@writes(rest="DELETE invoices/{id}", authorise=_may_create)
+def discard_invoice(write: Write, data: Target) -> Done:
+    """Deletes an invoice that never entered the stock, and its file."""
+    if (invoice := find(Invoice, data.id)).status in TAKEN:
+        raise Refusal("ALREADY_BOOKED", "Uma nota lançada só sai do estoque com o XML do cancelamento.")
+    write.delete(invoice)
+    write.then(lambda: originals.forget(invoice.original))
+    return Done()

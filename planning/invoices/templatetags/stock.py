@@ -1,0 +1,28 @@
+from decimal import Decimal
+
+from django import template
+
+from planning.invoices.decimals import format_decimal
+from planning.invoices.models import Movement, Status, Suggestion
+
+register = template.Library()
+register.filter("quantity", format_decimal)
+
+_LABELS = dict(Status.choices + Movement.Kind.choices + Suggestion.Source.choices)
+
+
+@register.filter
+def price(reais: Decimal) -> str:
+    """Of one unit: to the centavo, unless it costs under one real."""
+    return f"R$\N{NO-BREAK SPACE}{format_decimal(reais if reais < 1 else round(reais, 2), 2)}"
+
+
+@register.filter
+def dollars(nano_usd: int | None) -> str:
+    return "—" if nano_usd is None else f"US$\N{NO-BREAK SPACE}{format_decimal(round(Decimal(nano_usd) / 10**9, 4), 2)}"
+
+
+@register.filter
+def label(value: str) -> str:
+    """Of an invoice's status, a movement's kind or a suggestion's source."""
+    return str(_LABELS[value])

@@ -1,0 +1,184 @@
+"""Receiving a file. One sound invoice is booked at once; a ZIP's are queued, to be booked in a transaction each."""
+
+from typing import Annotated, Any, NamedTuple
+
+from django.conf import settings
+
+from household.operations.callers import Caller
+from household.operations.changes import Write
+from household.operations.refusals import Refusal
+from household.operations.registry import writes
+from household.operations.schemas import Id, Input, Output
+from household.operations.uploads import Largest, Upload
+from household.queue import enqueue
+from household.templatetags.workspace import day
+from planning.invoices import originals
+from planning.invoices.access import by_stock, stock_named, stocks_of
+from planning.invoices.booking import book, columns_of, judge, reverse
+from planning.invoices.models import DRAFTS, TAKEN, Cancellation, Invoice, Status, Stock, Suggestion
+from planning.invoices.reading.checks import Problem
+from planning.invoices.reading.files import Found, read_file
+from planning.invoices.reading.invoice import Event, Scan
+from planning.invoices.reading.invoice import Invoice as Document
+from planning.invoices.reading.keys import invoice_of_key
+from planning.invoices.reading.limits import LARGEST_FILE, TooLarge, Unreadable
+from planning.invoices.recognition import Proposals, propose
+from planning.invoices.upload_limit import count_upload
+
+READ_PICTURE, BOOK_QUEUE = "planning.invoices.tasks.read_picture", "planning.invoices.tasks.book_queue"
+
+
+class Duplicate(Refusal):
+    """Points at the first, for a caller who may see it."""
+
+    def __init__(self, caller: Caller, first: Invoice) -> None:
+        self.invoice_id = first.id if stocks_of(caller).filter(id=first.stock_id).exists() else None
+        where = f" em {day(first.received_at)}, para o estoque {first.stock.name}" if self.invoice_id else ""
+        super().__init__("DUPLICATE_INVOICE", f"Esta nota já foi enviada{where}.")
+
+    def as_json(self) -> dict[str, Any]:
+        return super().as_json() | ({"invoice_id": self.invoice_id} if self.invoice_id else {})
+
+
+class Sending(Input):
+    stock: Id
+    """Its id or name."""
+    file: Annotated[Upload, Largest(LARGEST_FILE)]
+    """NF-e or NFC-e XML, an event, a ZIP of those, a DANFE in PDF, or a JPEG or PNG."""
+
+
+class Outcome(Output):
+    """`status` is an invoice's, or one of event, duplicate and unreadable."""
+
+    status: str
+    id: str | None = None
+    entry: str | None = None
+    access_key: str | None = None
+    message: str | None = None
+    problems: list[Problem] | None = None
+    pending_suggestions: int | None = None
+
+
+class Received(Output):
+    documents: list[Outcome]
+
+
+class Arrival(NamedTuple):
+    stock: Stock
+    found: list[tuple[Found, str]]  # each with its original's digest
+    proposals: Proposals | None  # for a lone invoice
+
+
+def first_with_key(access_key: str) -> Invoice | None:
+    return Invoice.objects.filter(access_key=access_key, status__in=TAKEN).first()
+
+
+def proposals_for(stock: Stock, document: Document) -> Proposals:
+    """None are made, or paid for, for what will not be booked."""
+    wanted = judge(stock, document).bookable and not first_with_key(document.access_key)
+    return propose(stock.id, document) if wanted else {}
+
+
+def outcome_of(invoice: Invoice, problems: list[Problem]) -> Outcome:
+    pending = invoice.suggestions.filter(decision=Suggestion.Decision.PENDING)
+    return Outcome(
+        status=invoice.status,
+        id=invoice.id,
+        access_key=invoice.access_key or None,
+        problems=problems or None,
+        pending_suggestions=pending.count() if invoice.status == Status.BOOKED else None,
+    )
+
+
+def _read(caller: Caller, data: Sending) -> Arrival:
+    stock = stock_named(caller, data.stock, to_create=True)
+    count_upload(caller)
+    try:
+        found = read_file(data.file.content)
+    except Unreadable as refusal:
+        code = refusal.code if isinstance(refusal, TooLarge) else "INVALID_INPUT"
+        raise Refusal.of_field("file", refusal.message, code) from None
+    kept = [(one, "" if isinstance(one.document, Unreadable) else originals.keep(one.content)) for one in found]
+    invoices = [one.document for one in found if isinstance(one.document, Document)]
+    return Arrival(stock, kept, proposals_for(stock, invoices[0]) if len(invoices) == 1 else None)
+
+
+@writes(rest="POST stocks/{stock}/invoices", prepare=_read, authorise=by_stock(to_create=True), reaches_outside=True)
+def upload_invoice(write: Write, arrival: Arrival) -> Received:
+    """Reads a file into a stock. A key that was already booked is refused with the first invoice's id."""
+    outcomes: dict[int, Outcome] = {}
+    # Cancellations first, so that an invoice that comes with its own is never booked.
+    for index, (found, digest) in sorted(enumerate(arrival.found), key=lambda at: not _is_event(at[1][0])):
+        try:
+            outcome = _receive(write, arrival, found, digest)
+        except Duplicate as duplicate:
+            if len(arrival.found) == 1:
+                raise
+            outcome = Outcome(status="duplicate", id=duplicate.invoice_id, message=duplicate.message)
+        outcomes[index] = outcome.model_copy(update={"entry": found.entry or None})
+    if any(outcome.status == Status.QUEUED for outcome in outcomes.values()):
+        enqueue(BOOK_QUEUE, arrival.stock.id)
+    return Received(documents=[outcomes[index] for index in sorted(outcomes)])
+
+
+def _is_event(found: Found) -> bool:
+    return isinstance(found.document, Event)
+
+
+def _receive(write: Write, arrival: Arrival, found: Found, digest: str) -> Outcome:
+    stock, read = arrival.stock, found.document
+    if isinstance(read, Unreadable):
+        return Outcome(status="unreadable", message=read.message)
+    if isinstance(read, Event):
+        if not read.cancels:
+            return Outcome(status="event", access_key=read.access_key, message="Este evento não muda o estoque.")
+        noted = Outcome(status="event", access_key=read.access_key, message="Cancelamento anotado: a nota não entrará.")
+        return _cancel(write, stock, read.access_key, digest) or noted
+    if isinstance(read, Scan):
+        document, problems = invoice_of_key(read.access_key, "photo"), []
+        status = Status.READING if settings.GEMINI_API_KEY else Status.REVIEW
+    else:
+        document, verdict = read, judge(stock, read)
+        says_cancelled = (read.status, read.environment) == ("cancelled", "production") and read.access_key
+        if says_cancelled and (reversed_one := _cancel(write, stock, read.access_key, digest)):
+            return reversed_one
+        sound = Status.QUEUED if arrival.proposals is None else Status.BOOKED
+        status = sound if verdict.bookable else Status.REFUSED if verdict.refused else Status.REVIEW
+        problems = verdict.problems
+    invoice = _store(write, stock, document, status=status, original=digest, media_type=found.media_type)
+    if status == Status.BOOKED:
+        book(write, invoice, arrival.proposals or {})
+    elif status == Status.READING:
+        enqueue(READ_PICTURE, invoice.id)
+    return outcome_of(invoice, problems)
+
+
+def _store(write: Write, stock: Stock, document: Document, **values: Any) -> Invoice:
+    """A sound reading takes the place of a draft with its key, such as a photo that nobody had reviewed."""
+    key = document.access_key
+    same_file = Invoice.objects.filter(stock=stock, original=values["original"])
+    if first := first_with_key(key) or (same_file.filter(access_key=key) if document.items else same_file).first():
+        raise Duplicate(write.caller, first)
+    invoice = Invoice.objects.filter(stock=stock, access_key=key, status__in=DRAFTS).first() if key else None
+    if invoice is None:
+        invoice = Invoice(stock=stock, **values)
+        vars(invoice).update(columns_of(document))
+        return write.create(invoice)
+    if values["status"] in DRAFTS:
+        raise Duplicate(write.caller, invoice)
+    replaced = invoice.original
+    write.then(lambda: originals.forget(replaced))
+    return write.update(invoice, failure="", **values, **columns_of(document))
+
+
+def _cancel(write: Write, stock: Stock, access_key: str, digest: str) -> Outcome | None:
+    """None if the caller's stocks hold no such invoice."""
+    holds_for = None if write.caller.administers else stock
+    if not Cancellation.objects.filter(access_key=access_key, stock=holds_for).exists():
+        write.create(Cancellation(access_key=access_key, stock=holds_for, original=digest))
+    invoice = first_with_key(access_key)
+    if invoice is None or not stocks_of(write.caller, to_create=True).filter(id=invoice.stock_id).exists():
+        return None
+    if invoice.status != Status.CANCELLED:
+        reverse(write, invoice)
+    return outcome_of(invoice, [])
