@@ -45,12 +45,22 @@ def upsert(
 
 def fetch(rows: models.QuerySet[Any], *names: str) -> list[Any]:
     """Those columns as the driver gives them: JSON is still text, and an amount still needs `from_column`."""
+    return run(sql_of(rows.values_list(*names)))
+
+
+def sql_of(rows: models.QuerySet[Any, Any]) -> tuple[str, Any] | None:
+    """None where nothing can match."""
     try:
-        sql, params = rows.values_list(*names).query.sql_with_params()
+        return rows.query.sql_with_params()
     except EmptyResultSet:
+        return None
+
+
+def run(statement: tuple[str, Any] | None) -> list[Any]:
+    if statement is None:
         return []
     with connection.cursor() as cursor:
-        cursor.execute(sql, params)
+        cursor.execute(*statement)
         return list(cursor.fetchall())
 
 

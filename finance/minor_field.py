@@ -68,8 +68,8 @@ class MinorSum(models.Sum):
         column, params = compiler.compile(self.source_expressions[0])
         # In SQLite every number sorts before every text.
         ordinary = f"coalesce(sum({column}) FILTER (WHERE {column} < ''), 0)"
-        large = f"coalesce(',' || group_concat({column}) FILTER (WHERE {column} >= ''), '')"
-        return f"({ordinary} || {large})", tuple(params) * 4
+        large = f"group_concat({column}) FILTER (WHERE {column} >= '')"
+        return f"coalesce({ordinary} || ',' || {large}, {ordinary})", tuple(params) * 6
 
     def as_postgresql(self, compiler: Any, connection: BaseDatabaseWrapper, **extra: Any) -> tuple[str, Any]:
         sql, params = self.as_sql(compiler, connection, **extra)

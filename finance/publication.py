@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from hashlib import blake2b
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
@@ -10,10 +11,14 @@ from pydantic_core import to_json
 
 from finance.bulk import fetch, upsert
 from finance.minor_field import from_column
-from finance.models import Account, DirtyMark, Origin, Transaction
+from finance.models import Account, DirtyMark, MonthlySourceTotal, Origin, Transaction
+from finance.prepared import fetch_by
+from finance.rollups import Counted, roll_up
 from finance.source_rows import SourceRow
 
 _STORED = (*SourceRow._fields, "magnitude", "digest", "origin", "first_seen_at", "missing_since")
+_COUNTED = ("date", "amount_minor", *MonthlySourceTotal.DIMENSIONS)
+_as_counted = itemgetter(*map(_STORED.index, _COUNTED))
 
 
 class Published(NamedTuple):
@@ -40,8 +45,8 @@ def publish_rows(
     account: Account, rows: Sequence[StorableRow], origin: Origin, seen_at: datetime, revision: int
 ) -> Published:
     """A known id is updated, a new one added, and an identical row not written."""
-    known = Transaction.objects.filter(id__in={row[0] for row in rows})
-    stored = {old[0]: old for old in fetch(known, "id", "digest", "missing_since", "magnitude", "account")}
+    known = fetch_by(Transaction, ("id", "digest", "missing_since", "magnitude", "account"), id=[r[0] for r in rows])
+    stored = {old[0]: old for old in known}
     to_write, magnitudes, accounts = [], set(), {account.id}
     added = 0
     for row in rows:
@@ -57,10 +62,23 @@ def publish_rows(
         magnitudes.add(magnitude)
         to_write.append((*row, origin, seen_at, None))
     if to_write:
+        if origin == Origin.PLUGGY:
+            replaced = _counted(fetch_by(Transaction, _COUNTED, id=stored.keys() & {row[0] for row in to_write}))
+            roll_up(MonthlySourceTotal, replaced, _counted({row[0]: _as_counted(row) for row in to_write}.values()))
         upsert(Transaction, _STORED, to_write, keep=["first_seen_at"])
         mark_dirty(magnitudes)
         Account.objects.filter(id__in=accounts).update(rows_version=revision)
     return Published(added, len(to_write) - added)
+
+
+def rebuild_source_totals() -> None:
+    MonthlySourceTotal.objects.all().delete()
+    for account in Account.objects.filter(origin=Origin.PLUGGY):
+        roll_up(MonthlySourceTotal, (), _counted(fetch(account.rows.filter(origin=Origin.PLUGGY), *_COUNTED)))
+
+
+def _counted(rows: Iterable[tuple[Any, ...]]) -> list[Counted]:
+    return [(row[0], from_column(row[1]), row[2:]) for row in rows]
 
 
 def manual_record(row: SourceRow, seen_at: datetime) -> Transaction:

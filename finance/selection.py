@@ -9,7 +9,8 @@ from django.db import models
 from pydantic import Field, model_validator
 
 from finance.days import FIRST_DAY, LAST_DAY
-from finance.models import Account, Connection
+from finance.models import Account, Connection, Ownership
+from finance.prepared import every
 from finance.troubles import troubles_of
 from household.models import Person, PluggyProfile
 from household.operations.changes import find, not_found
@@ -51,8 +52,11 @@ class Selection:
         profile_id: str | None = None,
     ) -> Self:
         """An unknown id is refused, so that a typo never reads as an empty month."""
-        connections = {connection.id: connection for connection in Connection.objects.select_related("ownership")}
-        every_account = list(Account.objects.all())
+        connections = {connection.id: connection for connection in every(Connection)}
+        for ownership in every(Ownership):
+            if ownership.connection_id in connections:
+                connections[ownership.connection_id].ownership = ownership
+        every_account = every(Account)
         for account in every_account:
             account.connection = connections.get(account.connection_id or "")
         _require(Connection, connection_ids, connections)

@@ -1,19 +1,23 @@
 """Pluggy's rows exactly as the banks sent them: no edit, no matching, nothing pruned."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from datetime import date
 from operator import itemgetter
 from typing import Any, Literal, Self
 
-from django.db.models import CharField, Count, F, Q, QuerySet
+from django.db.models import CharField, F, Q, QuerySet
 from django.db.models.functions import Cast, Substr
 from pydantic import model_validator
 
-from finance.days import today
+from finance.bulk import run, sql_of
+from finance.days import month_label, today
 from finance.lookups import ContainsInAnyCase, before
-from finance.minor_field import MinorSum
-from finance.models import AccountType, Origin, Transaction
+from finance.minor_field import from_column
+from finance.models import AccountType, MonthlySourceTotal, Origin, Transaction
 from finance.money import Currency, GivenMinor, Minor
+from finance.prepared import prepared
+from finance.rollups import Stretches, Total, month_sums, row_sums
 from finance.selection import Coverage, Ids, Period, Selection
 from finance.source_rows import CREDIT, DEBIT, POSTED, SourceRow
 from household.operations.callers import Caller
@@ -22,7 +26,7 @@ from household.operations.registry import reads
 from household.operations.schemas import Id, Output, Text
 
 _NEWEST_FIRST = ("date", "account_id", "id")
-_GROUPS = {"account": F("account_id"), "category": F("category"), "month": Substr(Cast("date", CharField()), 1, 7)}
+_COLUMNS = {"account": "account_id", "category": "category", None: "currency"}
 
 
 class SourceFilter(Period):
@@ -53,20 +57,21 @@ class SourceFilter(Period):
     def selection(self) -> Selection:
         return Selection.of(self.account_ids, self.connection_ids, self.person_id, self.profile_id)
 
-    def rows(self) -> QuerySet[Transaction]:
-        conditions = {
-            "date__gte": self.first,
-            "date__lte": self.last,
-            "currency": self.currency,
-            "direction": self.direction,
-            "status": self.status,
-            "category": self.category,
-            "amount_minor__gte": self.min_amount_minor,
-            "amount_minor__lte": self.max_amount_minor,
-        }
-        rows = Transaction.objects.filter(origin=Origin.PLUGGY)
-        rows = rows.filter(**{name: value for name, value in conditions.items() if value is not None})
-        return rows.filter(ContainsInAnyCase(F("description"), self.description)) if self.description else rows
+    def on_dimensions(self) -> Q:
+        """The conditions that the monthly rollup can answer too."""
+        return _given(currency=self.currency, direction=self.direction, status=self.status, category=self.category)
+
+    def on_details(self) -> Q:
+        amounts = _given(amount_minor__gte=self.min_amount_minor, amount_minor__lte=self.max_amount_minor)
+        return amounts & Q(ContainsInAnyCase(F("description"), self.description)) if self.description else amounts
+
+
+def _given(**conditions: object) -> Q:
+    return Q(**{name: value for name, value in conditions.items() if value is not None})
+
+
+def _rows(where: Q, first: date | None, last: date | None) -> QuerySet[Transaction]:
+    return Transaction.objects.filter(where, _given(date__gte=first, date__lte=last), origin=Origin.PLUGGY)
 
 
 class SourceListing(SourceFilter, Paged):
@@ -100,7 +105,8 @@ def caderninho_transactions(caller: Caller, query: SourceListing) -> SourcePage:
         query, [(account.id, account.rows_version) for account in selection.accounts if account.connection]
     )
     # Naming the accounts to leave out makes SQLite walk the date index, instead of sorting all the others' rows.
-    rows = query.rows().exclude(account__in=[a.id for a in selection.every_account if a not in selection.accounts])
+    rows = _rows(query.on_dimensions() & query.on_details(), query.first, query.last)
+    rows = rows.exclude(account__in=[a.id for a in selection.every_account if a not in selection.accounts])
     if position := pager.position():
         rows = rows.filter(before(dict(zip(_NEWEST_FIRST, position, strict=True))))
     ordered = rows.order_by(*(f"-{name}" for name in _NEWEST_FIRST)).values(*SourceRow._fields)
@@ -141,32 +147,57 @@ def caderninho_aggregate(caller: Caller, query: SourceAggregation) -> SourceTota
     up to today. debits and credits are magnitudes, not spending and income; cash_flow is signed, bank accounts only."""
     selection, day = query.selection(), today()
     accounts = [a for a in selection.accounts if query.metric != "cash_flow" or a.type == AccountType.BANK]
-    rows = query.rows().filter(account__in=[account.id for account in accounts])
-    figures: dict[str, Any] = {"count": Count("*"), "known": Count("amount_minor")}
+    where, last = query.on_dimensions() & Q(account_id__in=[account.id for account in accounts]), query.last
     if query.metric != "count":
-        direction = {"debits": Q(direction=DEBIT), "credits": Q(direction=CREDIT)}.get(query.metric, Q())
-        rows = rows.filter(direction, status=POSTED, date__lte=day)
-        figures["total"] = MinorSum("amount_minor")
-    key = {"key": _GROUPS[query.group_by]} if query.group_by else {}
-    groups: list[Any] = list(rows.values("currency", **key).annotate(**figures))
-    groups.sort(key=lambda group: (group["currency"], group.get("key") or ""))
-    by_currency = defaultdict(list)
-    for group in groups:
-        by_currency[group["currency"]].append(group)
+        where &= _given(status=POSTED, direction={"debits": DEBIT, "credits": CREDIT}.get(query.metric))
+        last = min(last or day, day)
+    totals: dict[str, Total] = defaultdict(Total)
+    groups: dict[tuple[str, str | None], Total] = defaultdict(Total)
+    for currency, key, amount, *counts in _parts(query, where, last):
+        part = Total(from_column(amount) or 0, *counts)
+        totals[currency].add(part)
+        groups[currency, month_label(key) if isinstance(key, int) else key].add(part)
+    ordered = sorted(groups, key=lambda group: (group[0], group[1] or ""))
     return SourceTotals(
         metric=query.metric,
         reference_day=day,
-        totals=[SourceTotal(**_sum(parts, query.metric)) for parts in by_currency.values()],
-        groups=[SourceGroup(key=group["key"], **_sum([group], query.metric)) for group in groups] if key else None,
+        totals=[SourceTotal(currency=key, **_figures(totals[key], query.metric)) for key in sorted(totals)],
+        groups=[SourceGroup(currency=g[0], key=g[1], **_figures(groups[g], query.metric)) for g in ordered]
+        if query.group_by
+        else None,
         **dict(selection.coverage()),
     )
 
 
-def _sum(groups: list[dict[str, Any]], metric: str) -> dict[str, Any]:
-    count, known, total = (sum(group.get(name, 0) for group in groups) for name in ("count", "known", "total"))
+def _parts(query: SourceAggregation, where: Q, last: date | None) -> Iterator[Any]:
+    """Whole months from the rollup and the odd days from the rows, unless only the rows can answer."""
+    if details := query.on_details():
+        yield from run(sql_of(_row_sums(where & details, query.first, last, query.group_by)))
+        return
+    months, days = Stretches.of(query.first, last)
+    if months:
+        yield from _monthly_sums(where, months, query.group_by)
+    for start, end in days:
+        yield from _daily_sums(where, start, end, query.group_by)
+
+
+@prepared
+def _monthly_sums(where: Q, months: tuple[int, int], group_by: str | None) -> QuerySet[Any, Any]:
+    totals = MonthlySourceTotal.objects.filter(where, calendar_month__range=months)
+    return month_sums(totals.annotate(key=F(_COLUMNS.get(group_by, "calendar_month"))), ("currency", "key"))
+
+
+def _row_sums(where: Q, first: date | None, last: date | None, group_by: str | None) -> QuerySet[Any, Any]:
+    key = F(_COLUMNS[group_by]) if group_by in _COLUMNS else Substr(Cast("date", CharField()), 1, 7)
+    return row_sums(_rows(where, first, last).annotate(key=key), ("currency", "key"))
+
+
+_daily_sums = prepared(_row_sums)
+
+
+def _figures(total: Total, metric: str) -> dict[str, Any]:
     return {
-        "currency": groups[0]["currency"],
-        "count": count,
-        "unknown_amount_count": count - known,
-        "total_minor": {"count": None, "debits": -total}.get(metric, total),
+        "count": total.count,
+        "unknown_amount_count": total.unknown,
+        "total_minor": {"count": None, "debits": -total.amount}.get(metric, total.amount),
     }

@@ -34,7 +34,13 @@ class InOneParameter(In):
     def as_sql(self, compiler: Any, connection: BaseDatabaseWrapper) -> tuple[str, Any]:
         if not self.rhs_is_direct_value() or len(self.rhs) <= FEW:
             return super().as_sql(compiler, connection)
-        (column, params), values = self.process_lhs(compiler, connection), self.stored_values(connection.vendor)
-        if connection.vendor == "sqlite":
-            return f"{column} IN (SELECT value FROM json_each(%s))", (*params, to_json(values).decode())
-        return f"{column} = ANY(%s)", (*params, values)
+        column, params = self.process_lhs(compiler, connection)
+        condition, values = among(column, self.stored_values(connection.vendor), connection.vendor)
+        return condition, (*params, values)
+
+
+def among(column: str, values: list[Any], vendor: str) -> tuple[str, Any]:
+    """The condition, and its one parameter."""
+    if vendor == "sqlite":
+        return f"{column} IN (SELECT value FROM json_each(%s))", to_json(values).decode()
+    return f"{column} = ANY(%s)", values

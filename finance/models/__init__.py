@@ -3,7 +3,7 @@
 from finance.models.accounts import Account, AccountType, Origin
 from finance.models.connections import Connection, ImportStatus, Ownership
 from finance.models.products import Bill, Investment, Loan, Snapshot
-from finance.models.transactions import DirtyMark, SeenPage, Transaction
+from finance.models.transactions import DirtyMark, MonthlySourceTotal, Rollup, SeenPage, Transaction
 
 __all__ = [
     "Account",
@@ -14,8 +14,10 @@ __all__ = [
     "ImportStatus",
     "Investment",
     "Loan",
+    "MonthlySourceTotal",
     "Origin",
     "Ownership",
+    "Rollup",
     "SeenPage",
     "Snapshot",
     "Transaction",

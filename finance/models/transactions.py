@@ -1,3 +1,5 @@
+from typing import ClassVar
+
 from django.db import models
 
 from finance.minor_field import MinorField
@@ -33,15 +35,42 @@ class Transaction(models.Model):
         verbose_name_plural = "lançamentos de origem"
         indexes = [
             models.Index(fields=["date", "account", "id"], name="transaction_by_date"),
-            models.Index(
-                fields=["account", "date", "origin", "status", "direction", "currency", "amount_minor"],
-                name="transaction_totals",
-            ),
+            models.Index(fields=["account", "date"], name="transaction_by_account"),
             models.Index(fields=["magnitude"], name="transaction_by_magnitude"),
         ]
 
     def __str__(self) -> str:
         return self.id
+
+
+class Rollup(models.Model):
+    """The rows of one calendar month that agree in its dimensions, added up. `rollups.roll_up` keeps it."""
+
+    DIMENSIONS: ClassVar[tuple[str, ...]]
+
+    id = KeyField(primary_key=True)
+    calendar_month = models.IntegerField(db_index=True)
+    amount_minor = MinorField()
+    count = models.IntegerField()
+    unknown = models.IntegerField()  # of those counted, how many have no known amount
+
+    class Meta:
+        abstract = True
+
+
+class MonthlySourceTotal(Rollup):
+    """Of Pluggy's rows only, as the source view is."""
+
+    DIMENSIONS = ("account_id", "currency", "direction", "status", "category")
+
+    account_id = KeyField()
+    currency = models.CharField(max_length=10)
+    direction = models.CharField(max_length=6)
+    status = models.CharField(max_length=7)
+    category = models.TextField(null=True)  # noqa: DJ001
+
+    class Meta:
+        db_table = "source_monthly_totals"
 
 
 class DirtyMark(models.Model):

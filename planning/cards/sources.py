@@ -40,7 +40,8 @@ _SETTLEMENT_WORDS = (*_PAYING_EARLY, "parcela", "estorno", "credito", "cancelame
 
 def billed_entries() -> QuerySet[Entry]:
     """One entry for each event that can be on a bill."""
-    return Entry.objects.filter(part__in=Part.LEADING).exclude(source_kind__in=_NEVER_BILLED)
+    leading = Entry.objects.filter(part__gte=Part.WHOLE, part__in=Part.LEADING)  # the first opens `entry_by_bill`
+    return leading.exclude(source_kind__in=_NEVER_BILLED)
 
 
 class CardRows:

@@ -3,8 +3,11 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 from functools import cached_property
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
+from django.db.models import QuerySet
+
+from finance.prepared import prepared
 from household.operations.refusals import Refusal
 from planning.categories.models import Category, CategoryGroup, Tag
 from planning.matching.words import fold
@@ -27,6 +30,11 @@ class Look(NamedTuple):
 NO_CATEGORY = Look(UNCATEGORISED, "Sem categoria", "circle-dashed", "gray")
 
 
+@prepared
+def _every_look() -> QuerySet[Category, Any]:
+    return Category.objects.values_list("space", "slug", "name", "icon", "color", "group__slug", "group__name")
+
+
 class Categories:
     """Every category, as one space shows it; those that it lacks, as another does."""
 
@@ -35,9 +43,8 @@ class Categories:
 
     @cached_property
     def looks(self) -> dict[str, Look]:
-        found = Category.objects.values_list("space", "slug", "name", "icon", "color", "group__slug", "group__name")
         looks: dict[str, Look] = {}
-        for row in sorted(found, key=lambda row: row[0] != self._space_id):
+        for row in sorted(_every_look(), key=lambda row: row[0] != self._space_id):
             looks.setdefault(row[1], Look(*row[1:]))
         return looks
 

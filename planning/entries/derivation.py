@@ -10,6 +10,7 @@ from django.db.models import Q
 from pydantic_core import from_json
 
 from finance.bulk import fetch
+from finance.prepared import fetch_by
 from planning.categories.evidence import evidence_hash
 from planning.categories.models import AiDecision, MerchantChoice
 from planning.entries.decisions import Answer, Edit
@@ -75,7 +76,7 @@ def _rows_of_event(topics: Mapping[str, Any]) -> Sequence[str]:
 def _events(rows: Sequence[Row], links: Links) -> list[Event]:
     by_id = {row.id: row for row in rows}
     edits = defaultdict(list)
-    for row_id, *edit in fetch(Edit.objects.filter(row_id__in=by_id), "row_id", "revision", "part", "field", "value"):
+    for row_id, *edit in fetch_by(Edit, ("row_id", "revision", "part", "field", "value"), row_id=by_id):
         edits[row_id].append((*edit, row_id))
     events = []
     for row in rows:
@@ -103,7 +104,7 @@ def _latest(edits: Iterable[tuple[Any, ...]]) -> dict[int, Said]:
 def _decisions(household: Household, events: Sequence[Event]) -> Decisions:
     rows = [event.row for event in events] + [copy for event in events for copy, _ in event.copies]
     merchants = {row.named()[0] for row in rows}
-    choices = fetch(MerchantChoice.objects.filter(merchant__in=merchants), "merchant", "debit", "category")
+    choices = fetch_by(MerchantChoice, ("merchant", "debit", "category"), merchant=merchants)
     hashes = {evidence_hash(row) for row in rows} if household.uses_ai else set()
     purchases = {
         event.purchase_id(said)
@@ -115,10 +116,10 @@ def _decisions(household: Household, events: Sequence[Event]) -> Decisions:
         household,
         compiled_rules(),
         {(merchant, debit): category for merchant, debit, category in choices},
-        dict(fetch(AiDecision.objects.filter(pk__in=hashes), "evidence_hash", "category")),
+        dict(fetch_by(AiDecision, ("evidence_hash", "category"), evidence_hash=hashes)),
         {
             key: Answered(kind, category)
-            for key, kind, category in fetch(Answer.objects.all(), "destination", "kind", "category")
+            for key, kind, category in fetch_by(Answer, ("destination", "kind", "category"))
         },
         {key: _filing(entry) for key, entry in entries_named(purchases - {""}).items()},
     )
@@ -143,8 +144,10 @@ def _refunds_of(differences: Sequence[Difference], links: Links) -> list[str]:
             for entry in filter(None, (old, new)):
                 names.add(entry.event_id)
                 names.update(_rows_of_event(links[entry.row_id]) if entry.row_id in links else ())
+    if not names:
+        return []
     credits = Entry.objects.filter(other_id__gt="", debit=False)
     if len(names) < 100:  # they may be named with a part
         credits = credits.filter(Q(*(Q(other_id__range=(name, f"{name}~~")) for name in names), _connector=Q.OR))
-    found = fetch(credits, "row_id", "other_id") if names else ()
+    found = fetch(credits, "row_id", "other_id")
     return [row_id for row_id, other_id in found if other_id.partition("~")[0] in names]

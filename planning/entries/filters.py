@@ -82,10 +82,13 @@ class View:
     def __post_init__(self) -> None:
         self.household, self.version = load_view()
         self.categories = Categories(self.query.space_id)
-        self._everything = Selection.of()
         for model, key in ((Space, self.query.space_id), (Person, self.query.person_id)):
             if key:
                 find(model, key)
+
+    @cached_property
+    def _everything(self) -> Selection:
+        return Selection.of()
 
     @cached_property
     def families(self) -> set[str] | None:

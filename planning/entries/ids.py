@@ -2,19 +2,17 @@
 
 from collections.abc import Collection
 
-from django.db.models import Q
-
 from household.operations.changes import not_found
 from planning.entries.models import Entry
 from planning.entries.rows import EntryRow, Part, entry_id
 from planning.entries.sources import load_links
-from planning.entries.store import entries_where
+from planning.entries.store import entries_with
 from planning.matching.links import Topic
 
 
 def entries_named(ids: Collection[str]) -> dict[str, EntryRow]:
     """By the id given. That of a split event, or of a part that is gone, leads to the event's first entry."""
-    found = {entry.id: entry for entry in entries_where(Q(id__in=ids))}
+    found = {entry.id: entry for entry in entries_with(id=ids)}
     if lost := {key: key.partition("~") for key in ids if key not in found}:
         links = load_links({row_id for row_id, _, _ in lost.values()})
         choices = {}
@@ -22,7 +20,7 @@ def entries_named(ids: Collection[str]) -> dict[str, EntryRow]:
             link = links.get(row_id, {}).get(Topic.EVENT)
             event_id = link.details["rows"][0] if link and link.details else row_id
             choices[key] = [event_id + tilde + part, *(entry_id(event_id, part) for part in Part.LEADING)]
-        others = {entry.id: entry for entry in entries_where(Q(id__in={c for ids in choices.values() for c in ids}))}
+        others = {entry.id: entry for entry in entries_with(id={c for ids in choices.values() for c in ids})}
         for key, ids in choices.items():
             if entry := next(filter(None, map(others.get, ids)), None):
                 found[key] = entry
@@ -50,4 +48,4 @@ def rows_of_events(entries: Collection[EntryRow]) -> dict[str, list[str]]:
 
 def entries_of_events(entries: Collection[EntryRow]) -> list[EntryRow]:
     """Every entry of those entries' events: parts, copies and what the engine added."""
-    return entries_where(Q(magnitude__in={e.magnitude for e in entries}, event_id__in={e.event_id for e in entries}))
+    return entries_with(magnitude={e.magnitude for e in entries}, event_id={e.event_id for e in entries})

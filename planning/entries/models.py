@@ -3,6 +3,7 @@
 from django.db import models
 
 from finance.minor_field import MinorField
+from finance.models import Rollup
 from household.fields import KeyField
 from planning.entries.rows import Part
 
@@ -73,7 +74,12 @@ class Entry(models.Model):
             models.Index(fields=["review"], condition=models.Q(review__gt=""), name="entry_to_review"),
             models.Index(fields=["account_id", "day"], condition=models.Q(kind="investment"), name="entry_investments"),
             models.Index(fields=["plan_id"], condition=models.Q(plan_id__gt=""), name="entry_by_plan"),
-            models.Index(fields=["account_id", "bill_id", "source_day"], name="entry_by_bill"),
+            # Only the cards ask with that condition. Open to all, it would lure SQLite away from the days' index.
+            models.Index(
+                fields=["account_id", "bill_id", "source_day"],
+                condition=models.Q(part__gte=Part.WHOLE),
+                name="entry_by_bill",
+            ),
             models.Index(
                 fields=["purchase_day", "installments"],
                 condition=models.Q(purchase_day__isnull=False),
@@ -82,11 +88,9 @@ class Entry(models.Model):
         ]
 
 
-class MonthlyTotal(models.Model):
-    """The entries' rollup, changed in the same transaction as they are."""
+class MonthlyTotal(Rollup):
+    DIMENSIONS = ("month", "account_id", "space_id", "person_id", "category", "kind", "debit", "currency")
 
-    id = KeyField(primary_key=True, max_length=800)  # its dimensions, joined
-    calendar_month = models.IntegerField(db_index=True)
     month = models.IntegerField()
     account_id = KeyField()
     space_id = KeyField()
@@ -95,9 +99,6 @@ class MonthlyTotal(models.Model):
     kind = models.CharField(max_length=20)
     debit = models.BooleanField()
     currency = models.CharField(max_length=10)
-    amount_minor = MinorField()
-    count = models.IntegerField()
-    unknown = models.IntegerField()
 
     class Meta:
         db_table = "planning_monthly_totals"

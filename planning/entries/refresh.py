@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from finance.bulk import delete
 from finance.models import DirtyMark, Transaction
+from finance.publication import rebuild_source_totals
 from household.models import LoginAttempt
 from household.operations.callers import Door
 from household.operations.models import AuditEntry
@@ -89,6 +90,7 @@ def rebuild() -> None:
         for model in (Entry, MonthlyTotal, StoredLink, Candidate, StaleMark):
             model.objects.all().delete()
         ViewState.objects.update(household="{}", card_verdicts={})
+        rebuild_source_totals()
         survey()
     catch_up()
 

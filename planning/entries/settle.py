@@ -88,5 +88,6 @@ def _values(model: type[models.Model], changes: list[Change], name: str) -> Iter
 
 
 def _rows_with(column: str, values: list[Any], **more: str) -> set[str]:
-    found = Entry.objects.filter(**{f"{column}__in": values}, **more)
-    return set(found.values_list("row_id", flat=True)) if values else set()
+    if not values:
+        return set()
+    return set(Entry.objects.filter(**{f"{column}__in": values}, **more).values_list("row_id", flat=True))

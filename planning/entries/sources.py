@@ -12,6 +12,7 @@ from pydantic_core import from_json
 from finance.bulk import fetch
 from finance.minor_field import from_column
 from finance.models import Bill, Transaction
+from finance.prepared import fetch_by
 from finance.source_rows import SourceRow
 from planning.entries.decisions import Verdict
 from planning.entries.models import StoredLink, ViewState
@@ -34,7 +35,7 @@ def load_household() -> Household:
 
 def load_view() -> tuple[Household, int]:
     """The household, and the version of the entries."""
-    ((household, version),) = fetch(ViewState.objects.all(), "household", "version")
+    ((household, version),) = fetch_by(ViewState, ("household", "version"))
     return parse_household(household), version
 
 
@@ -80,7 +81,7 @@ def link_from(columns: Sequence[Any]) -> Link:
 
 
 def load_links(row_ids: Collection[str]) -> Links:
-    return by_row(map(link_from, fetch(StoredLink.objects.filter(row_id__in=row_ids), *Link._fields)))
+    return by_row(map(link_from, fetch_by(StoredLink, Link._fields, row_id=row_ids)))
 
 
 def by_row(links: Iterable[Link]) -> Links:

@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 
 from finance.days import month_label, parse_month
 from finance.money import Minor
+from finance.rollups import Total
 from finance.selection import Day
 from household.operations.callers import Caller
 from household.operations.registry import reads
@@ -28,7 +29,6 @@ from planning.reports.periods import (
 )
 from planning.reports.silence import ReportFreshness, freshness_of
 from planning.reports.spending import Dimension, Key, SameSubject, grouped, names_of
-from planning.reports.totals import Total
 from planning.spaces.cycles import cycle_of
 
 

@@ -9,6 +9,7 @@ from pydantic import ConfigDict, Field
 
 from finance.days import month_label
 from finance.money import Minor
+from finance.rollups import Total
 from household.models import Person
 from household.operations.callers import Caller
 from household.operations.registry import reads
@@ -17,7 +18,7 @@ from planning.categories.models import Tag
 from planning.categories.names import UNCATEGORISED
 from planning.entries.filters import Measure, Subject, View
 from planning.reports.silence import ReportFreshness, freshness_of
-from planning.reports.totals import Total, summed
+from planning.reports.totals import summed
 from planning.spaces.models import Space
 from planning.spaces.names import account_names
 

@@ -9,6 +9,7 @@ from pydantic import Field
 
 from finance.days import FIRST_DAY, LAST_DAY, month_label, today
 from finance.money import Minor
+from finance.rollups import Total
 from household.operations.callers import Caller
 from household.operations.refusals import Refusal
 from household.operations.registry import reads
@@ -19,7 +20,6 @@ from planning.reports.periods import Span, span_of, varied
 from planning.reports.silence import ReportFreshness, freshness_of
 from planning.reports.spending import grouped, names_of
 from planning.reports.topics import COSTS, Topic, YearRow, sorted_by_topic
-from planning.reports.totals import Total
 from planning.reports.worksheet import Worksheet, by_line, worksheet_of
 from planning.spaces.models import Space, SpaceType
 

@@ -9,6 +9,7 @@ from django.db.models.lookups import GreaterThan
 
 from finance.bulk import fetch
 from finance.models import Transaction
+from finance.prepared import every
 from planning.entries.models import Entry, Part
 from planning.entries.rows import SHORTEST_CUT_SEARCH
 from planning.entries.sources import load_rows
@@ -31,7 +32,8 @@ _SEARCHED = ("text", "document")
 def compiled_rules() -> list[CompiledRule]:
     return [
         compiled
-        for rule in Rule.objects.filter(enabled=True)
+        for rule in every(Rule)
+        if rule.enabled
         for compiled in _compiled(rule.any_of, rule.id, rule.sets, rule.tags)
     ]
 

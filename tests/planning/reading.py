@@ -3,6 +3,7 @@
 from decimal import Decimal
 
 from finance.bulk import fetch
+from finance.models import MonthlySourceTotal
 from household.operations.callers import OPERATOR
 from planning.entries.edits import edit_transactions
 from planning.entries.listing import get_transactions
@@ -35,7 +36,7 @@ def edit(row, caller=OPERATOR, **changes):
 def derived():
     return [
         fetch(model.objects.order_by("pk"), *(field.name for field in model._meta.fields))
-        for model in (Entry, MonthlyTotal)
+        for model in (Entry, MonthlyTotal, MonthlySourceTotal)
     ]
 
 
