@@ -13,7 +13,6 @@ from household.models import Revision
 from planning.entries.decisions import Edit
 from planning.entries.marks import is_behind
 from planning.entries.models import Entry, MonthlyTotal
-from planning.entries.store import DIMENSIONS
 from planning.rules.models import Rule
 from sync import schedule
 from sync.statements.models import UNFINISHED, StatementImport
@@ -42,10 +41,10 @@ def footprint():
 def assert_the_rollup_equals_the_entries():
     """Holds after every transaction, however far behind the view is."""
     amounts, counts = Counter(), Counter()
-    for day, amount, *dimensions in Entry.objects.values_list("day", "amount_minor", *DIMENSIONS):
+    for day, amount, *dimensions in Entry.objects.values_list("day", "amount_minor", *MonthlyTotal.DIMENSIONS):
         amounts[key := (month_number(day), *dimensions)] += amount or 0
         counts[key] += 1
-    rollup = MonthlyTotal.objects.values_list("amount_minor", "count", "calendar_month", *DIMENSIONS)
+    rollup = MonthlyTotal.objects.values_list("amount_minor", "count", "calendar_month", *MonthlyTotal.DIMENSIONS)
     assert {row[2:]: row[:2] for row in rollup} == {key: (amounts[key], counts[key]) for key in counts}
 
 

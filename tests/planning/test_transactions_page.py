@@ -78,7 +78,7 @@ def test_no_address_crashes_the_page(pluggy, bank, browser_session):
             assert "<script>Café" not in response.text
     assert "filtro inválido" in browser_session.get(LIST, {"from": "2026-06-01", "to": "2026-01-01"}).text
     for path in ("detalhes", "dividir", "ligar", "reembolso"):
-        assert {browser_session.get(f"{LIST}{path}/{key}/").status_code for key in ("x~y", "%00")} == {404}
+        assert [browser_session.get(f"{LIST}{path}/{key}/").status_code for key in ("x~y", "%00")] == [404, 400]
 
 
 def test_each_chip_removes_its_own_filter(pluggy, bank, browser_session):
