@@ -32,7 +32,11 @@ def test_replies_and_refusals_match_their_schemas(document, reader):
     for path, methods in document["paths"].items():
         for query in ({}, {"unknown": "1"}) if "get" in methods else ():
             reply, responses = reader.get(path, query), methods["get"]["responses"]
-            check(reply.json(), responses.get(str(reply.status_code), responses["default"]), document)
+            if reply.streaming:
+                assert reply.getvalue()
+                assert list(responses["200"]["content"]) == ["*/*"]
+            else:
+                check(reply.json(), responses.get(str(reply.status_code), responses["default"]), document)
             answered.add((path, reply.status_code))
     assert {("/api/v1/samples", 200), ("/api/v1/status", 200), ("/api/v1/status", 400)} <= answered
 
