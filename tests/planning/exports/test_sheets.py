@@ -21,11 +21,7 @@ def written(write, *rows):
 
 
 def cells(content):
-    return (
-        CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)
-        .get_sheet_by_index(0)
-        .to_python()[1:]
-    )
+    return CalamineWorkbook.from_filelike(io.BytesIO(content)).get_sheet_by_index(0).to_python()[1:]
 
 
 def test_csv_is_spelled_as_brazilian_excel_reads_it():
