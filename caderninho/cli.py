@@ -1,6 +1,7 @@
 """The `caderninho` command: Django's manage.py, on a data folder that is made ready first."""
 
 import gc
+import io
 import logging
 import os
 import sys
@@ -26,6 +27,8 @@ RESCUING = {"doctor", "restore"}
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "caderninho.settings"
     sys.argv[0] = "caderninho"
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a terminal with no accents must not stop a command
     command, *arguments = sys.argv[1:] or ["help"]
     try:
         if command in {"version", "--version"}:

@@ -60,6 +60,8 @@ class MinorField(models.Field):
 class MinorSum(models.Sum):
     """The exact sum of a MinorField; 0 for no rows."""
 
+    empty_result_set_value = 0
+
     def __init__(self, field: str, filter: models.Q | None = None) -> None:
         column = models.F(field) if filter is None else models.Case(models.When(filter, then=field))
         super().__init__(column, output_field=MinorField())

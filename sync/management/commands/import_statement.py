@@ -54,16 +54,11 @@ class Command(OperatorCommand):
                 answer = HOW_TO_ANSWER.get(refusal.issues[0]["path"]) if refusal.code == "ANSWER_NEEDED" else ""
                 message = f"{refusal.message} Use {answer}" if answer else refusal.message
                 error = {"file": _printable(file), "error": message, "code": refusal.code}
-                self._say(to_json(error, ensure_ascii=True).decode() if json else f"{error['file']}: {message}")
+                self.stdout.write(to_json(error, ensure_ascii=True).decode() if json else f"{error['file']}: {message}")
             else:
-                self._say(_as_json(file, result) if json else _as_text(file, result, dry_run))
+                self.stdout.write(_as_json(file, result) if json else _as_text(file, result, dry_run))
         if failures:
             raise CommandError(f"{failures} de {len(files)} arquivos não puderam ser importados.")
-
-    def _say(self, text: str) -> None:
-        """A terminal that has no accents must not make an import look failed."""
-        encoding = self.stdout.encoding or "utf-8"
-        self.stdout.write(text.encode(encoding, "replace").decode(encoding))
 
 
 def _import(path: str, given: dict[str, Any], dry_run: bool) -> Preview:
