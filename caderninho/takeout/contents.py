@@ -23,7 +23,7 @@ LEFT_OUT = {
 }  # fmt: skip
 # Besides those that a model keeps out of the audit trail.
 SECRET_COLUMNS = {"auth.user": ("password",), "household.pluggyprofile": ("client_id",)}
-NOT_SECRET = {"pix_key"}  # kept from tokens, but the household's own to take
+NOT_SECRET = {"pix_key", "content", "search"}  # unaudited for privacy or size, but the household's own to take
 
 
 def is_exported(model: type[Model]) -> bool | None:
