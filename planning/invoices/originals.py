@@ -3,7 +3,7 @@
 import os
 from hashlib import sha256
 from pathlib import Path
-from tempfile import NamedTemporaryFile
+from tempfile import mkstemp
 
 from django.conf import settings
 
@@ -25,11 +25,15 @@ def keep(content: bytes) -> str:
     path = path_of(digest := sha256(content).hexdigest())
     if not path.exists():
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with NamedTemporaryFile(dir=path.parent, prefix=".", delete=False) as partial:
-            partial.write(content)
-            partial.flush()
-            os.fsync(partial.fileno())
-        Path(partial.name).replace(path)
+        descriptor, name = mkstemp(dir=path.parent, prefix=".")
+        try:
+            with os.fdopen(descriptor, "wb") as partial:
+                partial.write(content)
+                partial.flush()
+                os.fsync(partial.fileno())
+            Path(name).replace(path)
+        finally:
+            Path(name).unlink(missing_ok=True)  # or each try on a full disk would leave its piece
     return digest
 
 
