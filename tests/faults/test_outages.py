@@ -1,14 +1,20 @@
 """A locked or full database is a clear refusal at every door, and reading goes on."""
 
+import errno
+from unittest.mock import Mock
+
 import pytest
 from django.db import connection
 from django.test import Client
 
 from household.operations.outages import Outage
 from planning.entries.edits import edit_transactions
+from planning.invoices.companies import save_company
 from tests.faults.injection import locked_by_another, room_for
 from tests.mcp_bridge.conftest import _empty_call_buffer as _empty_call_buffer
 from tests.mcp_bridge.conftest import personal_token
+from tests.planning.invoices.fixtures import nfe
+from tests.planning.invoices.pantry import send
 from tests.planning.reading import entry
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -59,3 +65,12 @@ def test_a_full_database_refuses_and_keeps_nothing_of_the_write(bank, caller):
     with room_for(0), pytest.raises(Outage, match="DISK_FULL"):
         edit_transactions(caller, changes)
     assert not any(entry(row).note for row in bank.rows)
+
+
+def test_an_upload_that_finds_no_space_is_refused_and_leaves_no_piece(caller, settings, tmp_path, monkeypatch):
+    settings.DATA_DIR = tmp_path
+    save_company(caller, {"name": "Casa", "stock_name": "Despensa"})
+    monkeypatch.setattr("os.fsync", Mock(side_effect=OSError(errno.ENOSPC, "No space left on device")))
+    with pytest.raises(Outage, match="DISK_FULL"):
+        send(nfe())
+    assert not [path for path in tmp_path.rglob("*") if path.is_file()]

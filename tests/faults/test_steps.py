@@ -10,6 +10,9 @@ from household.operations.models import AuditEntry, Receipt
 from household.operations.uploads import Upload
 from planning.entries import refresh, settle
 from planning.entries.edits import edit_transactions
+from planning.invoices import upload_limit
+from planning.invoices.companies import save_company
+from planning.invoices.uploads import upload_invoice
 from planning.rules.operations import save_rule
 from planning.trail.undo import undo
 from sync.foreground import import_now
@@ -24,6 +27,7 @@ from tests.faults.invariants import (
     household,
     let_the_cluster_recover,
 )
+from tests.planning.invoices.fixtures import nfe, zipped
 from tests.sync.statements.files import nubank
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -80,7 +84,18 @@ def a_statement_taken_back(bank, caller, monkeypatch):
     return partial(imports.undo_statement_import, caller, {"id": file.id}, key=KEY)
 
 
+def an_invoice(bank, caller, monkeypatch, content=None):
+    save_company(caller, {"name": "Casa", "stock_name": "Despensa"})
+    monkeypatch.setattr(upload_limit, "UPLOADS", 100)
+    return partial(upload_invoice, caller, {"stock": "Despensa", "file": Upload("nota", content or nfe())}, key=KEY)
+
+
+def a_zip_of_invoices(bank, caller, monkeypatch):
+    return an_invoice(bank, caller, monkeypatch, zipped({f"{number}.xml": nfe(number=number) for number in (1, 2)}))
+
+
 WORKS = [an_import, a_bulk_edit, a_rule_change, an_undo, a_statement, a_statement_taken_back]
+WORKS += [an_invoice, a_zip_of_invoices]
 
 
 class Trial:
