@@ -7,6 +7,7 @@ from ipaddress import IPv6Address, ip_address, ip_network
 
 from django.conf import settings
 from django.core.cache import cache
+from django.db import transaction
 from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
@@ -45,8 +46,9 @@ class Limit:
         recent = LoginAttempt.objects.filter(address=key, made_at__gt=now - self.window)
         if recent.count() >= self.tries:
             return False
-        LoginAttempt.objects.filter(made_at__lte=now - LONGEST_WINDOW).delete()
-        LoginAttempt.objects.create(address=key, made_at=now)
+        with transaction.atomic():
+            LoginAttempt.objects.filter(made_at__lte=now - LONGEST_WINDOW).delete()
+            LoginAttempt.objects.create(address=key, made_at=now)
         # Counted again after writing, so that simultaneous tries see each other.
         return recent.count() <= self.tries
 

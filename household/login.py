@@ -9,6 +9,7 @@ from django.contrib.auth import login, views
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import AuthenticationForm
 from django.contrib.auth.models import User
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect, render
 from django.utils import timezone
@@ -23,6 +24,7 @@ TIME_FOR_CODE = timedelta(minutes=5)
 _HALFWAY = "awaiting_code"
 
 
+@transaction.atomic  # one turn at the write lock, instead of one for each write
 def start_session(request: HttpRequest, user: User) -> None:
     login(request, user)
     # A fixed end: by default, every write to the session would start its hours again.
