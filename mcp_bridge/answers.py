@@ -17,7 +17,7 @@ from household.operations.outages import RETRY_AFTER_SECONDS, Outage, outage_beh
 from household.operations.refusals import Refusal
 from household.operations.registry import Operation
 from household.operations.schemas import Output
-from mcp_bridge import call_log, results
+from mcp_bridge import call_log, names, results
 from mcp_bridge.bearer import Unauthenticated
 
 logger = logging.getLogger(__name__)
@@ -78,6 +78,8 @@ def call(request: HttpRequest, caller: Caller, operation: Operation[Any], read: 
         if operation.scope is not Scope.READ or not operation.allows(caller):
             WRITES.count(caller.grant)
         data, key = read()
+        if caller.administers and operation.allows(caller):  # a refusal suggests names, which others may not see
+            data = names.identified(operation, data)
         answer = Answer.of_output(operation(caller, data, key=key))
     except Refusal as refusal:
         answer = Answer.of_refusal(refusal)

@@ -17,7 +17,7 @@ from starlette.types import Message
 from household.operations.callers import Caller
 from household.operations.refusals import Refusal
 from household.operations.registry import Operation, WriteOperation
-from mcp_bridge import answers, tools
+from mcp_bridge import answers, prompts, tools
 from mcp_bridge.bodies import parse_object
 
 Context = ServerRequestContext[Any]
@@ -83,6 +83,18 @@ async def _call_tool(context: Context, params: types.CallToolRequestParams) -> t
     )
 
 
+async def _list_prompts(context: Context, _: types.PaginatedRequestParams | None) -> types.ListPromptsResult:
+    return types.ListPromptsResult.model_validate({"prompts": prompts.listed(_exchange(context).caller)})
+
+
+async def _get_prompt(context: Context, params: types.GetPromptRequestParams) -> types.GetPromptResult:
+    try:
+        text = prompts.text_of(params.name, params.arguments or {}, _exchange(context).caller)
+    except Refusal as refusal:
+        raise MCPError(code=types.INVALID_PARAMS, message=refusal.message) from None
+    return types.GetPromptResult(messages=[types.PromptMessage(role="user", content=types.TextContent(text=text))])
+
+
 _server: Server[Any] = Server(
     "caderninho",
     title="Caderninho",
@@ -90,6 +102,8 @@ _server: Server[Any] = Server(
     instructions=tools.INSTRUCTIONS,
     on_list_tools=_list_tools,
     on_call_tool=_call_tool,
+    on_list_prompts=_list_prompts,
+    on_get_prompt=_get_prompt,
     # No tool mirrors an argument in a header. Left unanswered, the SDK would list every tool on each call to check.
     get_tool_input_schema=lambda _: None,
 )

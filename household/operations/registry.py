@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypedDict, TypeVar, Unpack, get_type_hints
 
 from django.db import transaction
-from pydantic import ValidationError
 
 from household.operations.callers import Caller, Door, Scope
 from household.operations.changes import Write
@@ -58,7 +57,7 @@ class Operation(ABC, Generic[Out]):
     def __call__(self, caller: Caller, data: Mapping[str, Any] | Input | None = None, *, key: str | None = None) -> Out:
         """Runs it for that caller, or raises a Refusal. `key` is a write's idempotency key."""
         with self._guarded(caller):
-            return self._run(caller, self._validated({} if data is None else data), key)
+            return self._run(caller, self.input.checked({} if data is None else data), key)
 
     def admit(self, caller: Caller, address: Mapping[str, str]) -> None:
         """Refuses before an upload is read. `authorise` then sees only the input that the address carries."""
@@ -91,12 +90,6 @@ class Operation(ABC, Generic[Out]):
 
     @abstractmethod
     def _run(self, caller: Caller, data: Input, key: str | None) -> Out: ...
-
-    def _validated(self, data: Mapping[str, Any] | Input) -> Input:
-        try:
-            return self.input.model_validate(data)
-        except ValidationError as error:
-            raise Refusal.of_validation(error) from None
 
     def _audit(self, caller: Caller, **outcome: object) -> AuditEntry:
         who = {"user": caller.user, "door": caller.door, "grant": caller.grant, "agent": caller.agent}
@@ -156,7 +149,7 @@ class WriteOperation(Operation[Out]):
         """As a step of another write, which has authorised the caller and will audit the changes."""
         if self.prepare:
             raise TypeError(f"operation {self.name} has a prepare step, which cannot run inside a transaction")
-        return self.function(write, self._validated(data))
+        return self.function(write, self.input.checked(data))
 
     def _replay(self, claim: Claim | None) -> Out | None:
         first = claim.first_result() if claim else None

@@ -1,8 +1,10 @@
 """What every operation's input and output are made of."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints, ValidationError, model_validator
+
+from household.operations.refusals import Refusal
 
 
 def _storable(text: str) -> str:
@@ -25,6 +27,18 @@ class Input(BaseModel):
     model_config = ConfigDict(
         extra="forbid", frozen=True, validate_by_name=True, use_attribute_docstrings=True, defer_build=True
     )
+
+    @classmethod
+    def checked(cls, data: object) -> Self:
+        """Validates, or raises a refusal that says what to change."""
+        try:
+            return cls.model_validate(data)
+        except ValidationError as error:
+            refusal = Refusal.of_validation(error)
+            if any(e["type"] == "extra_forbidden" and len(e["loc"]) == 1 for e in error.errors()):
+                accepted = ", ".join(field.alias or name for name, field in cls.model_fields.items())
+                refusal.message += f" Campos aceitos: {accepted or 'nenhum'}."
+            raise refusal from None
 
 
 class Output(BaseModel):

@@ -85,6 +85,7 @@ def id_named(given: str, known: Iterable[tuple[str, str]], path: str, noun: str)
         raise Refusal.of_field(path, f"Há mais de um resultado para “{given}”. Use o id: {', '.join(named)}.")
     if named:
         return named[0]
-    close = ", ".join(names[by_name[name]] for name in get_close_matches(fold(given), by_name))
+    longer = [name for name in by_name if f" {fold(given)}" in f" {name}"][:5]
+    close = ", ".join(names[by_name[name]] for name in longer or get_close_matches(fold(given), by_name))
     hint = f"Você quis dizer: {close}?" if close else "Confira o nome na listagem."
     raise Refusal.of_field(path, f"Não existe {noun} “{given}”. {hint}", "NOT_FOUND")

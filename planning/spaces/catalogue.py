@@ -1,5 +1,5 @@
 """The modules that define this package's operations."""
 
-from planning.spaces import spaces
+from planning.spaces import directory, spaces
 
-__all__ = ["spaces"]
+__all__ = ["directory", "spaces"]

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from finance.models import Account
 from planning.categories.names import id_named
 from planning.entries.sources import load_household
+from planning.matching.words import fold
 from planning.spaces.models import AccountSetting, Space
 
 
@@ -16,7 +17,7 @@ def account_names(accounts: Sequence[Account]) -> dict[str, str]:
 
 def account_ids_of(given: Iterable[str], accounts: Sequence[Account], path: str = "account_ids") -> list[str]:
     known = {account.id for account in accounts}
-    return [key if key in known else id_named(key, _families(accounts).items(), path, "a conta") for key in given]
+    return [key if key in known else id_named(key, _families(accounts, key), path, "a conta") for key in given]
 
 
 def space_named(given: str, path: str = "space_id") -> Space:
@@ -24,10 +25,11 @@ def space_named(given: str, path: str = "space_id") -> Space:
     return spaces[id_named(given, ((space.id, space.name) for space in spaces.values()), path, "o espaço")]
 
 
-def _families(accounts: Sequence[Account]) -> dict[str, str]:
-    """Twins share a name, which must not read as two accounts."""
+def _families(accounts: Sequence[Account], given: str) -> list[tuple[str, str]]:
+    """Twins share a name, which must not read as two accounts. The bank's name may be left out of it."""
     later = {key for key, facts in load_household().accounts.items() if facts.family != key}
-    return account_names([account for account in accounts if account.id not in later])
+    names = account_names([account for account in accounts if account.id not in later])
+    return [(key, given if fold(name.partition(" · ")[2]) == fold(given) else name) for key, name in names.items()]
 
 
 def bank_name(account: Account) -> str:
