@@ -42,7 +42,7 @@ class TransactionForm(OperationForm):
         super().__init__(request, {"account_id": chosen})
         choices = account_choices(accounts)
         self.fields["account_id"] = forms.ChoiceField(label="Conta", choices=choices)
-        self.fields["transfer_to"] = forms.ChoiceField(
+        self.fields["to_account_id"] = forms.ChoiceField(
             label="Para a conta",
             choices=[("", "Escolha…"), *choices],
             required=self.data.get("movement", "transfer") == "transfer",
@@ -57,7 +57,7 @@ class TransactionForm(OperationForm):
         own = {
             "out": {"category": typed["category"], "installments": typed["installments"]},
             "in": {"category": typed["income_category"], "amount_minor": typed["amount_minor"]},
-            "transfer": {"transfer_to": typed["transfer_to"]},
+            "transfer": {"to_account_id": typed["to_account_id"]},
         }
         shared = {name: typed[name] for name in ("account_id", "date", "description", "note")}
         tags = [tag for tag in map(str.strip, typed["tags"].split(",")) if tag]

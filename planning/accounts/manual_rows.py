@@ -43,7 +43,7 @@ class NewTransaction(Input):
     note: LongText = ""
     tags: Tags = []
     kind: ChosenKind | None = None
-    transfer_to: Id | None = None
+    to_account_id: Id | None = None
     """Books both sides; to a card, pays its bill."""
     installments: Annotated[int, Field(ge=1, le=MOST_PARTS)] | None = None
     """Divides a card purchase."""
@@ -60,7 +60,7 @@ class Added(Output):
 @writes(mcp=True, rest="POST transactions", destructive=False)
 def add_transactions(write: Write, data: NewTransactions) -> Added:
     """Adds transactions, all or none, to accounts that are not Pluggy's. The date defaults to today."""
-    if sum(2 if new.transfer_to else new.installments or 1 for new in data.transactions) > MOST_ROWS:
+    if sum(2 if new.to_account_id else new.installments or 1 for new in data.transactions) > MOST_ROWS:
         raise Refusal.of_field("transactions", "Adicione até 1.000 lançamentos por vez, contando as parcelas.")
     book = _Book(write, roster())
     for position, new in enumerate(data.transactions):
@@ -133,8 +133,8 @@ class _Book:
             "tags": tags_made_if_new(self.write, new.tags),
             "kind": new.kind,
         }
-        if new.transfer_to:
-            other = _writable(new.transfer_to, self.accounts, f"{at}transfer_to")
+        if new.to_account_id:
+            other = _writable(new.to_account_id, self.accounts, f"{at}to_account_id")
             rows = _transfer(new, account, other, at)
             said["kind"] = new.kind or (Kind.BILL_PAYMENT if other.is_card else None)
             one_id, other_id = sorted(row.id for row in rows)
@@ -172,10 +172,10 @@ def _writable(given: str, accounts: Sequence[HouseholdAccount], path: str) -> Ho
 
 def _transfer(new: NewTransaction, giver: HouseholdAccount, taker: HouseholdAccount, at: str) -> list[Transaction]:
     if giver is taker:
-        raise Refusal.of_field(f"{at}transfer_to", "Escolha uma conta diferente da de origem.")
+        raise Refusal.of_field(f"{at}to_account_id", "Escolha uma conta diferente da de origem.")
     if giver.currency != taker.currency:
         message = "As contas têm moedas diferentes. Anote a saída e a entrada, e marque as duas como transferência."
-        raise Refusal.of_field(f"{at}transfer_to", message)
+        raise Refusal.of_field(f"{at}to_account_id", message)
     if (new.installments or 1) > 1:
         raise Refusal.of_field(f"{at}installments", "Uma transferência não tem parcelas.")
     amount = abs(new.amount_minor)

@@ -100,7 +100,7 @@ def budget(request: HttpRequest) -> HttpResponse:
 
 
 def line(request: HttpRequest) -> HttpResponse:
-    report = get_budget(Caller.of(request), _given(request) | {"details": True, "history": _HISTORY})
+    report = get_budget(Caller.of(request), _given(request) | {"details": True, "months": _HISTORY})
     if not (found := _limited(request, report)):
         raise Refusal("NOT_FOUND", "Este limite não existe neste mês.")
     categories = Categories(report.space_id)

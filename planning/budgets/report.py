@@ -25,7 +25,7 @@ Status = Literal["ok", "near", "at_risk", "over"]
 
 
 class BudgetQuery(WhichBudget):
-    history: Annotated[int, Field(ge=0, le=24)] = 0
+    months: Annotated[int, Field(ge=0, le=24)] = 0
     """Earlier months to list."""
     details: bool = False
     """List what is committed."""
@@ -94,7 +94,7 @@ class BudgetReport(ReportFreshness):
 @reads(mcp=True, rest="GET budget")
 def get_budget(caller: Caller, query: BudgetQuery) -> BudgetReport:
     """A month's limits: spent, committed, free, pace. With no budget, proposes one."""
-    budget = Budget(query, query.history)
+    budget = Budget(query, query.months)
     view, month, running = budget.view, budget.month, budget.month == budget.this_month
     standings, coming = budget.standings(month), commitments(view, budget.first, budget.last)
     committed = Counter[str]()
@@ -102,7 +102,7 @@ def get_budget(caller: Caller, query: BudgetQuery) -> BudgetReport:
         committed[one.category] += one.amount_minor
     days_left = (budget.last - today()).days + 1 if running else None
     lines = {standing.line: _limited(budget, standing, committed, days_left) for standing in standings}
-    for earlier in range(month - query.history, month):
+    for earlier in range(month - query.months, month):
         for was in budget.standings(earlier):
             if line := lines.get(was.line):
                 past = EarlierMonth(month=month_label(earlier), available_minor=was.available, spent_minor=was.spent)

@@ -67,8 +67,8 @@ class PlanForm(_PlanFields):
 class NewPlanForm(_PlanFields):
     account_id = AccountField(label="Cartão", only=lambda account: account.is_card)
     total_minor = MoneyField(label="Valor total")
-    count = _number("Número de parcelas", required=True)
+    installments = _number("Número de parcelas", required=True)
     date = DayField(label="Data da compra")
     first_part = _number("Desde a parcela", help_text="Deixa as anteriores de fora.")
 
-    field_order = ["description", "account_id", "total_minor", "count", "date", "first_part", "category"]
+    field_order = ["description", "account_id", "total_minor", "installments", "date", "first_part", "category"]

@@ -38,7 +38,7 @@ class PlanQuery(Paged):
     account_ids: Ids | None = None
     text: Text | None = None
     """Shop or note; finds finished ones too."""
-    finished: bool = False
+    include_finished: bool = False
     id: Id | None = None
     """Of a plan or a part: lists its parts."""
 
@@ -99,7 +99,9 @@ def get_installments(caller: Caller, query: PlanQuery) -> Plans:
         plans = [plan for plan in plans if any(part.id in found for part in plan.parts)]
     else:
         plans = (
-            wallet.rows.plans(None) if query.finished else [plan for plan in wallet.rows.plans(day) if plan.coming(day)]
+            wallet.rows.plans(None)
+            if query.include_finished
+            else [plan for plan in wallet.rows.plans(day) if plan.coming(day)]
         )
 
     totals: dict[str, PlanTotal] = {}

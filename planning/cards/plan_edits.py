@@ -32,7 +32,7 @@ from planning.entries.rows import EntryRow, Part
 from planning.entries.store import entries_where
 
 MOST_PARTS = 120
-_TERMS = ("account_id", "total_minor", "count", "date", "first_part")
+_TERMS = ("account_id", "total_minor", "installments", "date", "first_part")
 
 
 class PlanInput(Input):
@@ -42,7 +42,7 @@ class PlanInput(Input):
     state: Word | None = None
     account_id: Id | None = None
     total_minor: Annotated[GivenMinor, Field(gt=0)] | None = None
-    count: Annotated[int, Field(ge=2, le=MOST_PARTS)] | None = None
+    installments: Annotated[int, Field(ge=2, le=MOST_PARTS)] | None = None
     date: Day | None = None
     first_part: Annotated[int, Field(ge=1)] | None = None
     """Leaves out earlier parts."""
@@ -57,8 +57,8 @@ def save_installment_plan(write: Write, data: PlanInput) -> Saved:
 
 
 def _add(write: Write, data: PlanInput, category: str | None) -> str:
-    if not (data.account_id and data.description and data.total_minor and data.count):
-        missing = next(n for n in ("account_id", "description", "total_minor", "count") if not getattr(data, n))
+    if not (data.account_id and data.description and data.total_minor and data.installments):
+        missing = next(n for n in ("account_id", "description", "total_minor", "installments") if not getattr(data, n))
         raise Refusal.of_field(missing, "Uma compra nova precisa de cartão, descrição, valor total e parcelas.")
     card, bought, first = (
         card_named(data.account_id, roster(), "account_id"),
@@ -68,9 +68,9 @@ def _add(write: Write, data: PlanInput, category: str | None) -> str:
     for path, is_wrong, message in (
         ("account_id", card.closed, f"“{card.label}” está encerrado. Reabra o cartão em Contas."),
         ("state", data.state not in (None, "active"), "Anote a compra primeiro, e depois diga como ela terminou."),
-        ("total_minor", data.total_minor < data.count, "Cada parcela precisa de pelo menos um centavo."),
-        ("first_part", first > data.count, f"A compra só tem {data.count} parcelas."),
-        ("date", add_months(bought, data.count) > LAST_DAY, "Confira o ano da compra."),
+        ("total_minor", data.total_minor < data.installments, "Cada parcela precisa de pelo menos um centavo."),
+        ("first_part", first > data.installments, f"A compra só tem {data.installments} parcelas."),
+        ("date", add_months(bought, data.installments) > LAST_DAY, "Confira o ano da compra."),
     ):
         if is_wrong:
             raise Refusal.of_field(path, message)
@@ -86,10 +86,10 @@ def _add(write: Write, data: PlanInput, category: str | None) -> str:
             description=data.description,
             category=None,
             identification={
-                "card": Card(installment_number=number, total_installments=data.count, purchase_date=str(bought))
+                "card": Card(installment_number=number, total_installments=data.installments, purchase_date=str(bought))
             },
         )
-        for number, share in enumerate(spread(data.total_minor, data.count), 1)
+        for number, share in enumerate(spread(data.total_minor, data.installments), 1)
         if number >= first
     ]
     write.create_all([manual_record(row, timezone.now()) for row in rows])

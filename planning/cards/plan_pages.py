@@ -18,7 +18,7 @@ ENDINGS = {"paid_early": "Quitada antes", "refunded": "Estornada", "finished": "
 
 def installments(request: HttpRequest) -> HttpResponse:
     caller, given, names = Caller.of(request), request.GET, Names()
-    query = {"text": given.get("q") or None, "finished": "todas" in given, "cursor": given.get("cursor")}
+    query = {"text": given.get("q") or None, "include_finished": "todas" in given, "cursor": given.get("cursor")}
     found, commitments = get_installments(caller, query), get_card_commitments(caller)
     total = next((total for total in commitments.totals if total.count), commitments.totals[0])
     months = [month for month in commitments.months if month.currency == total.currency]

@@ -26,7 +26,7 @@ _COSTING = ("active", "detected")
 class RecurrencesQuery(Input):
     id: Id | None = None
     """Only this one, with its occurrences and evidence."""
-    inactive: bool = False
+    include_inactive: bool = False
     """Also the ended and dismissed."""
 
 
@@ -109,7 +109,7 @@ def get_recurrences(caller: Caller, query: RecurrencesQuery) -> Recurrences:
     rows = recurrence_rows(Agenda(), query.id)
     if query.id and not rows:
         raise not_found(Recurrence, query.id)
-    rows = [row for row in rows if query.id or query.inactive or row.state not in ("ended", "dismissed")]
+    rows = [row for row in rows if query.id or query.include_inactive or row.state not in ("ended", "dismissed")]
     return Recurrences(totals=_costs(rows), recurrences=rows)
 
 

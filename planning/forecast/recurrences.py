@@ -27,7 +27,7 @@ _REQUIRED = ("name", "account_id", "amount_minor", "start")
 
 
 class Marking(Input):
-    day: Day
+    date: Day
     action: Annotated[Action | None, Field(description="Leave out to undo.")] = None
     transaction_id: Id | None = None
 
@@ -171,8 +171,8 @@ def _check_transfer(recurrence: Recurrence, origin: HouseholdAccount, destinatio
 
 def _mark(write: Write, recurrence: Recurrence, marking: Marking) -> None:
     schedule = schedule_of(recurrence)
-    if not (day := schedule.nearest(marking.day)):
-        raise Refusal.of_field("occurrence.day", "Esta recorrência não acontece perto dessa data.")
+    if not (day := schedule.nearest(marking.date)):
+        raise Refusal.of_field("occurrence.date", "Esta recorrência não acontece perto dessa data.")
     row_id = _row_id(marking, recurrence) if marking.action in ("link", "unlink") else ""
     said = [mark for mark in recurrence.marks.all() if schedule.nearest(mark.day) == day]
     # Rows that were turned down stay so while another is tried.

@@ -27,7 +27,8 @@ class Purchase(Input):
     installments: Annotated[int, Field(ge=1, le=MOST_INSTALLMENTS)] = 1
     installment_minor: Price | None = None
     total_minor: Price | None = None
-    card: Id | None = None
+    account_id: Id | None = None
+    """The card."""
 
     @model_validator(mode="after")
     def _has_one_price(self) -> Self:
@@ -80,7 +81,7 @@ def simulate_purchase(caller: Caller, purchase: Purchase) -> Simulation:
     count = purchase.installments
     parts = spread(purchase.total_minor or (purchase.installment_minor or 0) * count, count)
     projection = Projection(farthest_day())
-    chosen, choices = _cards(projection, purchase.card, sum(parts))
+    chosen, choices = _cards(projection, purchase.account_id, sum(parts))
     card, payer = projection.cards[chosen.id], projection.purses[chosen.id].payer_id
     payments = [(card.bill_on(projection.today, number).due, -part) for number, part in enumerate(parts, 1)]
     owed = {event.due: -event.amount for event in projection.every_event if event.card_id == card.id}
@@ -115,9 +116,11 @@ def simulate_purchase(caller: Caller, purchase: Purchase) -> Simulation:
 def _cards(projection: Projection, named: str | None, total: int) -> tuple[CardChoice, list[CardChoice]]:
     accounts, wanted = projection.agenda.accounts, None
     if named:
-        wanted = projection.agenda.family(account_ids_of([named], projection.view.selection.every_account, "card")[0])
+        wanted = projection.agenda.family(
+            account_ids_of([named], projection.view.selection.every_account, "account_id")[0]
+        )
         if wanted not in projection.cards or accounts[wanted].closed:
-            raise Refusal.of_field("card", "Escolha um cartão de crédito que esteja ativo.")
+            raise Refusal.of_field("account_id", "Escolha um cartão de crédito que esteja ativo.")
     currency = accounts[wanted].currency if wanted else HOME_CURRENCY
     available, choices = available_limits(projection.view, projection.today), []
     for key, card in projection.cards.items():

@@ -26,8 +26,8 @@ class AssetInput(Patch):
     name: Name = ""
     type: AssetClass = AssetClass.OTHER_INVESTMENT
     value_minor: Unsigned | None = None
-    """On the day `on` (today); 0 once sold."""
-    on: Day | None = None
+    """On that date (today); 0 once sold."""
+    date: Day | None = None
     invested_minor: Unsigned | None = None
     acquired_on: Day | None = None
     due_date: Day | None = None
@@ -45,7 +45,7 @@ def save_asset(write: Write, data: AssetInput) -> Saved:
         if given.keys() != {"included"}:
             raise Refusal("INVALID_INPUT", "Este investimento vem do banco: só dá para mudar se ele conta (included).")
         return _include(write, data.id, data.included)
-    sets_value, day = "value_minor" in given, given.pop("on", None) or today()
+    sets_value, day = "value_minor" in given, given.pop("date", None) or today()
     value = given.pop("value_minor", None)
     if data.person_id:
         find(Person, data.person_id)
@@ -62,7 +62,7 @@ def save_asset(write: Write, data: AssetInput) -> Saved:
         asset = write.create(Asset(id=free_slug(Asset, data.name), **defaults | given))
     if sets_value:
         _set_value(write, asset, day, value)
-    elif data.on:
+    elif data.date:
         raise Refusal.of_field("value_minor", "Informe o valor desse dia, ou null para apagá-lo.")
     if asset.acquired_on and asset.valuations.filter(day__lt=asset.acquired_on).exists():
         raise Refusal.of_field("acquired_on", "Há um valor anterior à data da compra. Corrija uma das datas.")
@@ -91,15 +91,15 @@ def _include(write: Write, investment_id: str, included: bool) -> Saved:
 
 def _set_value(write: Write, asset: Asset, day: date, value: int | None) -> None:
     if day > today():
-        raise Refusal.of_field("on", "O valor precisa ser de hoje ou de um dia passado.")
+        raise Refusal.of_field("date", "O valor precisa ser de hoje ou de um dia passado.")
     stored = asset.valuations.filter(day=day).first()
     if value is not None and stored:
         write.update(stored, value_minor=value)
     elif value is not None:
         write.create(AssetValue(asset=asset, day=day, value_minor=value))
     elif not stored:
-        raise Refusal.of_field("on", f"Não há valor anotado em {day:%d/%m/%Y}.", "NOT_FOUND")
+        raise Refusal.of_field("date", f"Não há valor anotado em {day:%d/%m/%Y}.", "NOT_FOUND")
     elif asset.valuations.count() == 1:
-        raise Refusal.of_field("on", "Este é o único valor anotado. Anote outro antes, ou exclua o bem.")
+        raise Refusal.of_field("date", "Este é o único valor anotado. Anote outro antes, ou exclua o bem.")
     else:
         write.delete(stored)

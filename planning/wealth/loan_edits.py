@@ -42,7 +42,7 @@ _BLANK_WHEN_UNSET = ("system", "rate_percent", "account_id")
 class Prepaying(Input):
     amount_minor: Positive
     reduces: Reduces
-    on: Day | None = None
+    date: Day | None = None
 
 
 class LoanInput(Patch):
@@ -223,9 +223,9 @@ def _unpay(write: Write, debt: Debt, number: int) -> None:
 
 
 def _prepay(write: Write, debt: Debt, data: Prepaying) -> None:
-    day = data.on or today()
+    day = data.date or today()
     if not (debt.signed_on or date.min) <= day <= today():
-        raise Refusal.of_field("prepay.on", "A amortização precisa ser de um dia entre a contratação e hoje.")
+        raise Refusal.of_field("prepay.date", "A amortização precisa ser de um dia entre a contratação e hoje.")
     if not debt.statement or day >= debt.statement.day:
         require_within_debt(debt, data.amount_minor, "prepay.amount_minor")
     write.create(LoanChange(loan_id=debt.id, day=day, amount_minor=data.amount_minor, reduces=data.reduces))

@@ -17,7 +17,7 @@ from planning.wealth.monthly import Months, MonthWorth, by_month, currencies_in_
 
 
 class NetWorthQuery(Input):
-    on: Day | None = None
+    date: Day | None = None
     months: Months = 12
     person_id: Id | None = None
     currency: Currency | None = None
@@ -58,7 +58,7 @@ class WorthItem(Output):
 
 
 class NetWorth(Freshness):
-    on: date
+    date: date
     totals: list[Worth]
     history: list[MonthWorth]
     items: list[WorthItem] | None = None
@@ -68,8 +68,8 @@ class NetWorth(Freshness):
 def get_net_worth(caller: Caller, query: NetWorthQuery) -> NetWorth:
     """Accounts, pockets, investments and assets less cards and loans, today or on a past day, by person and month.
     A month with unknown values has only an estimate: say so."""
-    if (day := query.on or today()) > today():
-        raise Refusal.of_field("on", "O patrimônio só é conhecido até hoje. Informe uma data passada.")
+    if (day := query.date or today()) > today():
+        raise Refusal.of_field("date", "O patrimônio só é conhecido até hoje. Informe uma data passada.")
     view, days = View(Scope(person_id=query.person_id)), month_ends(query.months, day)
     people = dict(Person.objects.values_list("id", "name"))
     holdings = [
@@ -88,7 +88,7 @@ def get_net_worth(caller: Caller, query: NetWorthQuery) -> NetWorth:
     currencies = currencies_in_order(set(items))
     listed = [item for currency in currencies for item in items[currency] if item.value_minor != 0]
     return NetWorth(
-        on=day,
+        date=day,
         totals=[_total(currency, items[currency], people) for currency in currencies],
         history=by_month(holdings, days),
         items=listed if query.itemize else None,

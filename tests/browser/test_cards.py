@@ -7,7 +7,7 @@ from tests.planning.cards.reading import manual_card
 
 
 def test_from_a_card_to_a_bill_to_a_purchase(page):
-    purchase = {"description": "Sofá", "total_minor": 3_000_00, "count": 10, "date": add_months(today(), -3)}
+    purchase = {"description": "Sofá", "total_minor": 3_000_00, "installments": 10, "date": add_months(today(), -3)}
     save_installment_plan(OPERATOR, {"account_id": manual_card(), **purchase})
     page.goto("/cartoes/")
     page.get_by_role("link", name="Cartão da loja").click()

@@ -36,7 +36,7 @@ def decide(caller: Caller, couple: Couple) -> None:
     for name, kind, fields, values in assets:
         asset = {"name": name, "type": kind, **fields}
         for months, minor in values.items():
-            asset = {"id": save_asset(caller, asset | {"value_minor": minor, "on": couple.months_ago(months, 10)}).id}
+            asset = {"id": save_asset(caller, asset | {"value_minor": minor, "date": couple.months_ago(months, 10)}).id}
     save_loan(caller, {"id": "Financiamento imobiliário", "confirm_suggested": True})
 
 

@@ -49,7 +49,7 @@ _MARKED = {"skip": "Ocorrência pulada.", "unlink": "Lançamento desligado.", ""
 
 
 def recurrences(request: HttpRequest) -> HttpResponse:
-    found = get_recurrences(Caller.of(request), {"inactive": True})
+    found = get_recurrences(Caller.of(request), {"include_inactive": True})
     current = [row for row in found.recurrences if row.state in _CURRENT]
     order = list(NATURES)
     context = {
@@ -106,7 +106,7 @@ def recurrence_change(request: HttpRequest, id: str) -> HttpResponse:
 
 def occurrence_mark(request: HttpRequest, id: str, day: str) -> HttpResponse:
     action = request.POST.get("mark", "")
-    marking = {"day": day, "action": action or None, "transaction_id": request.POST.get("transaction_id")}
+    marking = {"date": day, "action": action or None, "transaction_id": request.POST.get("transaction_id")}
     done = _MARKED.get(action, "")
     return act(request, save_recurrence, {"id": id, "occurrence": marking}, done=done, back="recurrences")
 
@@ -125,7 +125,7 @@ class LinkForm(OperationForm):
         ]
 
     def payload(self) -> dict[str, Any]:
-        marking = {"day": self.day, "action": "link", "transaction_id": self.cleaned_data["transaction_id"]}
+        marking = {"date": self.day, "action": "link", "transaction_id": self.cleaned_data["transaction_id"]}
         return {**self.fixed, "occurrence": marking}
 
 

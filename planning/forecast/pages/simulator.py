@@ -14,7 +14,7 @@ def simulator(request: HttpRequest) -> HttpResponse:
         purchase = {
             "installments": typed["parcelas"],
             "installment_minor": typed["valor"],
-            "card": typed["cartao"] or None,
+            "account_id": typed["cartao"] or None,
         }
         try:
             result = simulate_purchase(Caller.of(request), purchase)

@@ -54,7 +54,7 @@ class AssetForm(InCurrency):
     name = forms.CharField(label="Nome")
     type = forms.ChoiceField(label="Tipo", choices=AssetClass.choices)
     value_minor = MoneyField(label="Quanto vale")
-    on = DayField(label="Em", initial=today)
+    date = DayField(label="Em", initial=today)
     invested_minor = MoneyField(label="Quanto custou", required=False)
     acquired_on = DayField(label="Comprado em", required=False)
     institution = forms.CharField(label="Instituição", required=False)
@@ -65,7 +65,7 @@ class AssetForm(InCurrency):
     def __init__(self, request: HttpRequest, initial: Any, **fixed: Any) -> None:
         super().__init__(request, initial, **fixed)
         is_saved = isinstance(initial, Asset)
-        unwanted = ["value_minor", "on", "currency"] if is_saved else []
+        unwanted = ["value_minor", "date", "currency"] if is_saved else []
         unwanted += ["institution", "due_date"] if self.initial["type"] in BELONGINGS else []
         self.use_currency(initial.currency if is_saved else None)
         for name in unwanted:
@@ -76,7 +76,7 @@ class ValueForm(InCurrency):
     operation = save_asset
 
     value_minor = MoneyField(label="Quanto vale", help_text="Se vendeu ou resgatou tudo, escreva 0.")
-    on = DayField(label="Em", initial=today)
+    date = DayField(label="Em", initial=today)
 
 
 def investments(request: HttpRequest) -> HttpResponse:
@@ -141,7 +141,7 @@ def asset_value(request: HttpRequest, id: str) -> HttpResponse:
 def position_change(request: HttpRequest, id: str) -> HttpResponse:
     if day := request.POST.get("forget"):
         return act(
-            request, save_asset, {"id": id, "on": day, "value_minor": None}, done="Valor apagado.", back="assets"
+            request, save_asset, {"id": id, "date": day, "value_minor": None}, done="Valor apagado.", back="assets"
         )
     included = request.POST.get("included") == "1"
     done = "Agora conta nos totais." if included else "Tirado dos totais."

@@ -109,7 +109,7 @@ class PrepaymentForm(InCurrency):
     operation = save_loan
 
     amount_minor = MoneyField(label="Valor")
-    on = DayField(label="Em", initial=today)
+    date = DayField(label="Em", initial=today)
     reduces = forms.ChoiceField(
         label="Para diminuir", choices=[("term", "O prazo"), ("payment", "A parcela")], widget=forms.RadioSelect
     )

@@ -61,9 +61,9 @@ def test_an_account_whose_files_state_no_balance_learns_it(caller):
 
 def test_transfers_and_bill_payments_move_balances_and_only_purchases_count():
     opened("Banco", opening=500_00), opened("Carteira", "cash"), opened("Cartão", "credit_card")
-    jot("Banco", 40_00, transfer_to="Carteira", description="Saque")
+    jot("Banco", 40_00, to_account_id="Carteira", description="Saque")
     jot("Cartão", -100_00, installments=3, date="2026-05-31", description="Sapato", category="compras")
-    jot("Banco", -33_34, transfer_to="Cartão")
+    jot("Banco", -33_34, to_account_id="Cartão")
     assert balances() == {"Banco": 426_66, "Carteira": 40_00, "Cartão": 0}
     assert (month(), month(6)) == (("33.34", "0.00"), ("0.00", "0.00"))
     parts = [(str(row.date), row.installment, row.amount_minor) for row in listed(text="sapato")]
@@ -74,7 +74,7 @@ def test_transfers_and_bill_payments_move_balances_and_only_purchases_count():
 
 def test_adding_and_then_opening_can_be_undone(caller):
     opened("Banco"), opened("Carteira", "cash")
-    jot("Banco", 40_00, transfer_to="Carteira", note="troco", tags=["Feira"])
+    jot("Banco", 40_00, to_account_id="Carteira", note="troco", tags=["Feira"])
     assert Account.objects.get(name="Banco").rows_version
     for entry in list(AuditEntry.objects.all()):
         undo(caller, {"id": entry.id})
@@ -85,9 +85,9 @@ def test_adding_and_then_opening_can_be_undone(caller):
     ("fields", "path"),
     [
         ({"account_id": "Conta"}, "account_id"),
-        ({"transfer_to": "Conta"}, "transfer_to"),
-        ({"transfer_to": "Caixa"}, "transfer_to"),
-        ({"transfer_to": "Dólares"}, "transfer_to"),
+        ({"to_account_id": "Conta"}, "to_account_id"),
+        ({"to_account_id": "Caixa"}, "to_account_id"),
+        ({"to_account_id": "Dólares"}, "to_account_id"),
         ({"amount_minor": 0}, "amount_minor"),
         ({"amount_minor": -1.5}, "amount_minor"),
         ({"installments": 2}, "installments"),

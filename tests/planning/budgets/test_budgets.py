@@ -74,7 +74,7 @@ def test_leftovers_and_excesses_roll_over_from_the_month_it_was_turned_on(spend)
     spend(("10/03", "-10.00", "Lazer"), ("10/04", "-40.00", "Lazer"), ("10/05", "-190.00", "Lazer"))
     limit(3, 100, category="Lazer"), limit(4, category="Lazer", rollover=True)
     assert [budget(month).limits[0].carried_minor for month in range(3, 8)] == [None, 0, 60_00, -30_00, 0]
-    history = budget(history=6).limits[0].history
+    history = budget(months=6).limits[0].history
     assert [(past.available_minor, past.spent_minor) for past in history] == [
         (100_00, 10_00),
         (100_00, 40_00),

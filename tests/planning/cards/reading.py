@@ -34,7 +34,7 @@ def gaps(due):
 
 
 def plans(**query):
-    return get_installments(OPERATOR, {"finished": True, **query}).plans
+    return get_installments(OPERATOR, {"include_finished": True, **query}).plans
 
 
 def commitments(months=6):

@@ -135,7 +135,7 @@ def test_a_plan_is_found_by_its_note_and_the_list_is_paged(pluggy, card):
 
 class TestTypedPlans:
     def add(self, account_id, **more):
-        purchase = {"description": "Geladeira", "total_minor": 40002, "count": 4, "date": "2026-05-10"}
+        purchase = {"description": "Geladeira", "total_minor": 40002, "installments": 4, "date": "2026-05-10"}
         return save_installment_plan(OPERATOR, {"account_id": account_id, **purchase, **more}).id
 
     def test_each_part_is_spending_in_its_month(self, pluggy):
@@ -166,7 +166,9 @@ class TestTypedPlans:
         assert month(6)[0] == amount
         assert_equal_to_a_rebuild()
 
-    @pytest.mark.parametrize("wrong", [{"total_minor": 3}, {"first_part": 5}, {"count": None}, {"date": "2999-12-01"}])
+    @pytest.mark.parametrize(
+        "wrong", [{"total_minor": 3}, {"first_part": 5}, {"installments": None}, {"date": "2999-12-01"}]
+    )
     def test_impossible_terms_are_refused(self, pluggy, wrong):
         with pytest.raises(Refusal) as refused:
             self.add(manual_card(), **wrong)

@@ -28,7 +28,7 @@ def test_the_forms(admin_client, card, filled):
         "description": "Fogão",
         "account_id": card.id,
         "total_minor": "900,00",
-        "count": 3,
+        "installments": 3,
         "date": "01/06/2026",
     }
     admin_client.post("/cartoes/parcelas/nova/", purchase)

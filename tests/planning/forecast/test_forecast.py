@@ -184,7 +184,7 @@ def test_ten_times_four_hundred(wallet):
     ("purchase", "verdict"),
     [
         ({"total_minor": 4_600_01, "installments": 3}, "negative"),
-        ({"total_minor": 3_500_00, "card": "itau verde"}, "over_limit"),
+        ({"total_minor": 3_500_00, "account_id": "itau verde"}, "over_limit"),
         ({"total_minor": 4_600_00, "installments": 72}, "fits"),
     ],
 )

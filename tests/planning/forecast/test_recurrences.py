@@ -65,7 +65,7 @@ def test_skipping_linking_and_unlinking(pluggy, bank):
     key = rent(bank)
 
     def mark(action, row=None, day="2026-06-01"):
-        save(id=key, occurrence={"day": day, "action": action, "transaction_id": row and row["id"]})
+        save(id=key, occurrence={"date": day, "action": action, "transaction_id": row and row["id"]})
         return listed(id=key)[0].occurrences[0].transaction
 
     assert mark("unlink", guessed) is None
@@ -80,7 +80,7 @@ def test_a_link_follows_the_banks_new_id(pluggy, bank):
     bank.row("01/05", "-1.00", "Tarifa")
     old = bank.pix("12/06", "-2040.00", LANDLORD)
     pluggy.sync()
-    key = rent(bank, occurrence={"day": "2026-06-01", "action": "link", "transaction_id": old["id"]})
+    key = rent(bank, occurrence={"date": "2026-06-01", "action": "link", "transaction_id": old["id"]})
     bank.rows.remove(old)
     bank.pix("12/06", "-2040.00", LANDLORD)
     pluggy.sync()
@@ -116,7 +116,7 @@ def test_a_dismissal_outlasts_a_new_price(pluggy, streaming, time_machine):
     streaming.row("12/07", "64.90", "NETFLIX.COM")
     pluggy.sync()
     assert get_recurrences(OPERATOR).totals == listed() == []
-    save(id=listed(inactive=True)[0].id, dismissed=False)
+    save(id=listed(include_inactive=True)[0].id, dismissed=False)
     assert listed()[0].amount_minor == -64_90
 
 
@@ -138,7 +138,7 @@ def test_one_that_stopped_coming_has_ended(pluggy, bank):
     for when in ("05/01", "05/02", "05/03"):
         bank.row(when, "-99.00", "Academia Forte")
     pluggy.sync()
-    assert ([row.state for row in listed(inactive=True)], listed(), due()) == (["ended"], [], [])
+    assert ([row.state for row in listed(include_inactive=True)], listed(), due()) == (["ended"], [], [])
 
 
 @pytest.mark.parametrize(
@@ -151,8 +151,8 @@ def test_one_that_stopped_coming_has_ended(pluggy, bank):
         ({"timing": "business_day"}, "day"),
         ({"frequency": "weekly", "day": 5}, "day"),
         ({"dismissed": True}, "dismissed"),
-        ({"occurrence": {"day": "2020-01-01", "action": "skip"}}, "occurrence.day"),
-        ({"occurrence": {"day": "2026-06-01", "action": "link"}}, "occurrence.transaction_id"),
+        ({"occurrence": {"date": "2020-01-01", "action": "skip"}}, "occurrence.date"),
+        ({"occurrence": {"date": "2026-06-01", "action": "link"}}, "occurrence.transaction_id"),
     ],
 )
 def test_refusals_name_the_field_and_save_nothing(pluggy, bank, fields, path):

@@ -128,15 +128,19 @@ def test_exclusion_survives_an_import(pluggy, item):
 
 
 def test_a_manual_asset_has_dated_values(pluggy):
-    flat = {"name": "Apê", "type": "property", "value_minor": 300, "on": "2026-02-01", "acquired_on": "2026-01-05"}
+    flat = {"name": "Apê", "type": "property", "value_minor": 300, "date": "2026-02-01", "acquired_on": "2026-01-05"}
     key = save_asset(OPERATOR, flat).id
-    save_asset(OPERATOR, {"id": key, "value_minor": 350, "on": "2026-04-01"})
+    save_asset(OPERATOR, {"id": key, "value_minor": 350, "date": "2026-04-01"})
     assert [on_day(f"2026-0{month}-01", key)[0] for month in range(1, 5)] == [0, 300, 300, 350]
     assert on_day("2026-01-20", key) == (None, "unknown")
     assert (worth().assets_minor, held(), held(assets=True)) == (350, 0, 350)
-    save_asset(OPERATOR, {"id": key, "value_minor": None, "on": "2026-04-01"})
+    save_asset(OPERATOR, {"id": key, "value_minor": None, "date": "2026-04-01"})
     assert worth().assets_minor == 300
-    for bad in ({"value_minor": None, "on": "2026-02-01"}, {"value_minor": 1, "on": "2030-01-01"}, {"currency": "USD"}):
+    for bad in (
+        {"value_minor": None, "date": "2026-02-01"},
+        {"value_minor": 1, "date": "2030-01-01"},
+        {"currency": "USD"},
+    ):
         with pytest.raises(Refusal):
             save_asset(OPERATOR, {"id": key, **bad})
     delete_record(OPERATOR, {"type": "asset", "id": key})

@@ -36,8 +36,8 @@ def test_imported_holdings_are_shown(pluggy, item, bank, browser_session):
 
 def test_an_asset_is_recorded_and_revalued(pluggy, browser_session):
     fields = {"name": "Casa", "type": "property", "person_id": "self"}
-    post(browser_session, "asset_new", **fields, value_minor="1.000", on="01/02/2026", currency="JPY")
-    post(browser_session, "asset_value", "casa", value_minor="1.200", on="01/05/2026")
+    post(browser_session, "asset_new", **fields, value_minor="1.000", date="01/02/2026", currency="JPY")
+    post(browser_session, "asset_value", "casa", value_minor="1.200", date="01/05/2026")
     assert post(browser_session, "asset_edit", "casa", **fields, invested_minor="900").status_code == 302
     assert (worth().currency, worth().assets_minor) == ("JPY", 1200)
     assert "01/02/2026" in page(browser_session, "position", "casa")
@@ -52,7 +52,7 @@ def test_a_loan_is_recorded_paid_and_prepaid(pluggy, bank, browser_session):
     assert "1,0" in page(browser_session, "loan_edit", "carro")
     assert "Boleto" in page(browser_session, "loan_pay", 6, "carro")
     post(browser_session, "loan_pay", 6, "carro", transaction_id=row["id"])
-    post(browser_session, "loan_prepay", "carro", amount_minor="1.000", on="15/06/2026", reduces="payment")
+    post(browser_session, "loan_prepay", "carro", amount_minor="1.000", date="15/06/2026", reduces="payment")
     assert loan("carro").loans[0].outstanding_minor == 5000_00
     assert "Diminuiu a parcela" in page(browser_session, "loan", "carro", ano="2026")
     post(browser_session, "loan_change", "carro", unpay=6)
