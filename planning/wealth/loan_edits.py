@@ -15,10 +15,14 @@ from household.operations.refusals import Refusal
 from household.operations.registry import writes
 from household.operations.schemas import Done, Id, Input, Name, Output, Patch, Target
 from household.slugs import free_slug
+from planning.accounts.manual_rows import add_transactions
+from planning.accounts.roster import account_named, roster
+from planning.categories.standard import LOANS
 from planning.deletion import deletable
 from planning.entries.ids import require_entries
 from planning.entries.kinds import UNLISTED_KINDS
 from planning.entries.rows import EntryRow
+from planning.entries.settle import settle
 from planning.spaces.names import account_ids_of
 from planning.wealth.amortization import MOST_INSTALLMENTS, Installment, Reduces, System, due_by
 from planning.wealth.assets import Unsigned
@@ -68,6 +72,8 @@ class LoanInput(Patch):
     pay: int = 0
     """Instalment number, paid by transaction_id if given."""
     transaction_id: Id = ""
+    paid_from: Id = ""
+    """With pay: books the payment in this manual account."""
     unpay: int = 0
     confirm_suggested: bool = False
     prepay: Prepaying | None = None
@@ -93,9 +99,12 @@ def save_loan(write: Write, data: LoanInput) -> SavedLoan:
         _state_balance(write, debt(), data.outstanding_minor, data.paid_installments)
     if data.unpay:
         _unpay(write, debt(), data.unpay)
+    if data.transaction_id and data.paid_from:
+        raise Refusal.of_field("paid_from", "Informe transaction_id ou paid_from, só um dos dois.")
     if data.pay:
-        _pay(write, debt(), data.pay, data.transaction_id)
-    elif data.transaction_id:
+        booked = data.paid_from and _book(write, debt(), data.pay, data.paid_from)
+        _pay(write, debt(), data.pay, booked or data.transaction_id)
+    elif data.transaction_id or data.paid_from:
         raise Refusal.of_field("pay", "Informe o número da parcela que este lançamento paga.")
     if data.confirm_suggested:
         suggested = [(number, payment.entry) for number, payment in debt().payments.items() if payment.suggested]
@@ -178,6 +187,19 @@ def _row(debt: Debt, number: int, path: str) -> Installment:
     if not (row := next((row for row in debt.rows if row.number == number), None)):
         raise Refusal.of_field(path, f"Este empréstimo não tem a parcela {number}.")
     return row
+
+
+def _book(write: Write, debt: Debt, number: int, paid_from: str) -> str:
+    """A manual row for that instalment, on its due day or today."""
+    row, account = _row(debt, number, "pay"), account_named(paid_from, roster(), "paid_from")
+    if not account.takes_manual_rows or account.currency != debt.currency:
+        advice = "Se o pagamento veio do banco, informe o lançamento em transaction_id."
+        raise Refusal.of_field("paid_from", f"Escolha uma conta manual aberta, em {debt.currency}. {advice}")
+    payment = {"account_id": account.id, "amount_minor": -row.total, "date": min(row.due, today())}
+    payment |= {"description": f"Prestação {number} de {debt.name}", "category": LOANS}
+    (key,) = add_transactions.within(write, {"transactions": [payment]}).ids
+    settle(write)  # the rest of this write reads its entry
+    return key
 
 
 def _pay(write: Write, debt: Debt, number: int, transaction_id: str) -> None:

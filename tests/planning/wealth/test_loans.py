@@ -5,12 +5,13 @@ import pytest
 
 from household.operations.callers import OPERATOR
 from household.operations.refusals import Refusal
+from planning.accounts.settings import save_account
 from planning.deletion import delete_record
 from planning.wealth.loan_edits import save_loan
 from planning.wealth.loan_report import get_loans
 from planning.wealth.outlook import loan_payments
 from tests.banks import OTAVIO
-from tests.planning.reading import edit, month
+from tests.planning.reading import edit, listed, month
 from tests.planning.wealth.holdings import borrow, loan, on_day, worth
 
 LOAN_CATEGORY = "02000000"
@@ -155,3 +156,17 @@ def test_a_stated_balance_already_has_the_payments_before_it(pluggy, car):
     stated = change(car, outstanding_minor=6_060_00, paid_installments=5)
     assert (stated.outstanding_minor, stated.next_minor) == (6_060_00, 1090_60)
     assert change(car, pay=7).outstanding_minor == 5_050_00
+
+
+def test_a_payment_can_be_booked_in_a_manual_account(pluggy, bank, car):
+    pluggy.sync()
+    save_account(OPERATOR, {"name": "Gaveta"})
+    save_account(OPERATOR, {"name": "Dólares", "currency": "USD"})
+    for wrong in ({"paid_from": bank.id}, {"paid_from": "Dólares"}, {"paid_from": "Gaveta", "transaction_id": "a"}):
+        assert refusal(car, pay=6, **wrong) == "INVALID_INPUT"
+    assert change(car, pay=6, paid_from="Gaveta").outstanding_minor == 6_000_00
+    assert refusal(car, pay=6, paid_from="Gaveta") == "ALREADY_PAID"
+    (row,) = listed()
+    assert (row.amount_minor, row.date, row.category) == (-1_090_00, date(2026, 6, 10), "financiamento")
+    assert (loan(car).schedule[5].transaction_id, month(6)[0]) == (row.id, "1090.00")
+    assert (change(car, unpay=6).outstanding_minor, listed()) == (7_000_00, [row])
