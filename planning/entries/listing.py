@@ -1,22 +1,29 @@
 """The household view's transactions."""
 
 from datetime import date
+from heapq import nlargest
+from typing import Literal
 
+from django.db.models import QuerySet
+
+from finance.bulk import fetch
 from finance.days import today
 from finance.lookups import before
+from finance.minor_field import from_column
 from finance.money import Minor
 from household.operations.callers import Caller
 from household.operations.cursors import Paged, Pager
 from household.operations.registry import reads
 from household.operations.schemas import Output
 from planning.entries.filters import EntryFilter, Freshness, View
+from planning.entries.models import Entry
 from planning.entries.rows import EntryRow
 from planning.entries.store import entries_in
 from planning.spaces.models import PERSONAL
 
 
 class EntryListing(EntryFilter, Paged):
-    pass
+    order: Literal["newest", "largest"] = "newest"
 
 
 class Original(Output):
@@ -73,10 +80,25 @@ class EntryPage(Freshness):
 
 @reads(mcp=True, rest="GET transactions")
 def get_transactions(caller: Caller, query: EntryListing) -> EntryPage:
-    """Transactions, newest first, future ones included. `kind` says whether each counts as spending or income."""
+    """Transactions, future ones included unless `to` is today. `kind` says whether each counts as spending or income.
+    For sums, use get_spending."""
     view = View(query)
-    pager, entries = Pager.of(query, (view.version, today())), view.entries().order_by("-day", "-id")
+    page_of = _largest if query.order == "largest" else _newest
+    page, next_cursor = page_of(view.entries(), Pager.of(query, (view.version, today())))
+    return EntryPage(transactions=list(map(ListedEntry.of, page)), next_cursor=next_cursor, **dict(view.freshness()))
+
+
+def _newest(entries: QuerySet[Entry], pager: Pager) -> tuple[list[EntryRow], str | None]:
     if position := pager.position():
         entries = entries.filter(before(dict(zip(("day", "id"), position, strict=True))))
-    page, next_cursor = pager.cut(entries_in(entries[: query.limit + 1]), lambda entry: (entry.day, entry.id))
-    return EntryPage(transactions=list(map(ListedEntry.of, page)), next_cursor=next_cursor, **dict(view.freshness()))
+    found = entries_in(entries.order_by("-day", "-id")[: pager.limit + 1])
+    return pager.cut(found, lambda entry: (entry.day, entry.id))
+
+
+def _largest(entries: QuerySet[Entry], pager: Pager) -> tuple[list[EntryRow], str | None]:
+    """Whatever their sign. Ranked here, because SQL cannot order amounts of every size."""
+    start = int((pager.position() or ["0"])[0])
+    sizes = ((abs(from_column(amount) or 0), key) for amount, key in fetch(entries, "amount_minor", "id"))
+    ids = [key for _, key in nlargest(start + pager.limit + 1, sizes)[start:]]
+    found = sorted(entries_in(entries.filter(id__in=ids)), key=lambda entry: ids.index(entry.id))
+    return pager.cut(found, lambda _: [start + pager.limit])
