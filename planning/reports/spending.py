@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
 from itertools import product
 from typing import Annotated, Any, Literal
 
 from pydantic import ConfigDict, Field
 
-from finance.days import month_label
+from finance.days import day_in_month, month_label, month_number, today
 from finance.money import Minor
 from finance.rollups import Total
 from household.models import Person
@@ -67,6 +68,7 @@ class CurrencyTotal(Output):
     total_minor: Minor
     count: int
     unknown_amount_count: int | None = None
+    monthly_average_minor: Minor | None = None
 
 
 class Group(CurrencyTotal):
@@ -90,16 +92,19 @@ class Spending(ReportFreshness):
 @reads(mcp=True, rest="GET spending")
 def get_spending(caller: Caller, query: SpendingQuery) -> Spending:
     """Spending (less refunds) or income up to today, grouped; by month, then largest first.
-    A transaction with two tags is in both groups."""
+    Over several whole months that have ended, also monthly averages. A transaction with two tags is in both groups."""
     view, by = View(query), list(dict.fromkeys(query.group_by))
     totals, groups = grouped(view, by, query.measure)
     kept = sorted(groups, key=lambda key: (-abs(groups[key].amount), key))[: query.limit]
     month = by.index("month") + 1 if "month" in by else 0
     kept.sort(key=lambda key: (key[0], key[month], -groups[key].amount))
-    kept_groups = {key: groups[key] for key in kept}
+    kept_groups, months = {key: groups[key] for key in kept}, _whole_months(query)
     return Spending(
-        totals=[CurrencyTotal(**_figures(currency, totals[currency])) for currency in sorted(totals)],
-        groups=[Group(**_figures(key[0], groups[key]), **dict(zip(by, key[1:], strict=True))) for key in kept],
+        totals=[CurrencyTotal(**_figures(currency, totals[currency], months)) for currency in sorted(totals)],
+        groups=[
+            Group(**_figures(key[0], groups[key], 0 if month else months), **dict(zip(by, key[1:], strict=True)))
+            for key in kept
+        ],
         omitted_groups=len(groups) - len(kept),
         names={name: names_of(view, name, kept_groups, i) for i, name in enumerate(by, 1) if name != "month"},
         **dict(freshness_of(view)),
@@ -158,10 +163,19 @@ def _ids_reader(view: View, dimension: Dimension) -> Callable[[Any], Sequence[st
     return lambda value: [value or UNCATEGORISED]
 
 
-def _figures(currency: str, total: Total) -> dict[str, Any]:
+def _whole_months(query: SpendingQuery) -> int:
+    """How many the period has, or 0 if an average over it would mislead."""
+    first, last = query.first, query.last
+    if query.month or not (first and last and last < today() and first.day == 1):
+        return 0
+    return month_number(last) - month_number(first) + 1 if last == day_in_month(month_number(last), 31) else 0
+
+
+def _figures(currency: str, total: Total, months: int) -> dict[str, Any]:
     return {
         "currency": currency,
         "total_minor": total.amount,
         "count": total.count,
         "unknown_amount_count": total.unknown or None,
+        "monthly_average_minor": round(Fraction(total.amount, months)) if months > 1 else None,
     }

@@ -171,3 +171,17 @@ def test_a_cursor_asks_for_a_restart_when_the_view_or_the_day_changes(may, time_
 def test_a_malformed_cursor_is_invalid_input(db, cursor):
     with pytest.raises(Refusal, match="INVALID_INPUT"):
         listed(cursor=cursor)
+
+
+def test_an_average_is_given_only_over_whole_months_that_have_ended(pluggy, bank):
+    bank.row("10/03", "-100.00", "Loja")
+    bank.row("10/05", "-100.00", "Loja")
+    pluggy.sync()
+
+    def averages(first, last, by="category"):
+        found = get_spending(OPERATOR, {"from": f"2026-{first}", "to": f"2026-{last}", "group_by": [by]})
+        return found.totals[0].monthly_average_minor, found.groups[0].monthly_average_minor
+
+    assert averages("03-01", "05-31") == (66_67, 66_67)
+    assert averages("03-01", "05-31", "month") == (66_67, None)
+    assert averages("03-02", "05-31") == averages("03-01", "05-30") == averages("03-01", "06-30") == (None, None)
