@@ -16,6 +16,10 @@ class ConnectionsQuery(Input):
     connection_ids: Ids | None = None
 
 
+class StatusQuery(ConnectionsQuery):
+    account_ids: Ids | None = None
+
+
 class PersonStatus(Output):
     id: str
     name: str
@@ -68,10 +72,10 @@ class Status(Coverage):
 
 
 @reads(mcp=True, rest="GET status")
-def caderninho_status(caller: Caller, query: ConnectionsQuery) -> Status:
+def caderninho_status(caller: Caller, query: StatusQuery) -> Status:
     """People, Pluggy profiles and bank connections, each with its accounts, balances (a card's debt is negative),
     import state, and what makes its data partial."""
-    selection = Selection.of(connection_ids=query.connection_ids)
+    selection = Selection.of(query.account_ids, query.connection_ids)
     return Status(
         people=[PersonStatus.model_validate(person) for person in Person.objects.all()],
         profiles=[ProfileStatus.model_validate(profile) for profile in PluggyProfile.objects.all()],

@@ -4,6 +4,7 @@ from datetime import date, datetime, timedelta
 
 from finance.days import today
 from finance.money import Minor
+from finance.selection import Ids
 from finance.troubles import Trouble, troubles_of
 from household.operations.callers import Caller
 from household.operations.registry import reads
@@ -26,6 +27,7 @@ CARD_IN_USE = timedelta(days=90)
 
 class AccountsQuery(Input):
     id: Id | None = None
+    account_ids: Ids | None = None
     space_id: Id | None = None
     person_id: Id | None = None
     with_cards: bool = False
@@ -83,12 +85,14 @@ def get_accounts(caller: Caller, query: AccountsQuery) -> Accounts:
     space_id = space_named(query.space_id).id if query.space_id else None
     view = View(Scope(person_id=query.person_id))
     accounts = roster(view)
+    wanted = {account_named(given, accounts, "account_ids").id for given in query.account_ids or ()}
     accounts = [
         account
         for account in ([account_named(query.id, accounts, "id")] if query.id else accounts)
         if space_id in (None, account.space_id) and query.person_id in (None, account.person_id)
+        if not wanted or account.id in wanted
     ]
-    if query.id or query.space_id or query.person_id:
+    if query.id or wanted or query.space_id or query.person_id:
         view.selection = view.selection.narrowed({source.id for account in accounts for source in account.sources})
     cards = cards_of(accounts, None if query.id else today() - CARD_IN_USE) if query.with_cards else {}
     totals, unknown = balance_totals(accounts)

@@ -6,10 +6,12 @@ from datetime import date, timedelta
 from typing import Literal
 
 from finance.money import HOME_CURRENCY, Minor
+from finance.selection import Ids
 from household.operations.callers import Caller
 from household.operations.changes import not_found
 from household.operations.registry import reads
 from household.operations.schemas import Id, Input, Output
+from planning.entries.filters import Scope, View
 from planning.forecast.agenda import Agenda
 from planning.forecast.detection import Nature, Series, nature_of
 from planning.forecast.models import Recurrence
@@ -26,6 +28,8 @@ _COSTING = ("active", "detected")
 class RecurrencesQuery(Input):
     id: Id | None = None
     """Only this one, with its occurrences and evidence."""
+    account_ids: Ids | None = None
+    nature: Nature | None = None
     include_inactive: bool = False
     """Also the ended and dismissed."""
 
@@ -106,10 +110,12 @@ class Recurrences(Output):
 @reads(mcp=True, rest="GET recurrences")
 def get_recurrences(caller: Caller, query: RecurrencesQuery) -> Recurrences:
     """Subscriptions, fixed bills and income, confirmed or detected, with monthly and yearly cost and price changes."""
-    rows = recurrence_rows(Agenda(), query.id)
+    accounts = View(Scope(account_ids=query.account_ids)).families if query.account_ids else None
+    rows = recurrence_rows(Agenda(), query.id, accounts)
     if query.id and not rows:
         raise not_found(Recurrence, query.id)
     rows = [row for row in rows if query.id or query.include_inactive or row.state not in ("ended", "dismissed")]
+    rows = [row for row in rows if query.nature in (None, row.nature)]
     return Recurrences(totals=_costs(rows), recurrences=rows)
 
 
@@ -124,7 +130,7 @@ def price_rises(agenda: Agenda | None = None) -> list[RecurrenceRow]:
     return [row for _, row in sorted(rises, key=lambda rise: rise[0], reverse=True)]
 
 
-def recurrence_rows(agenda: Agenda, only: str | None = None) -> list[RecurrenceRow]:
+def recurrence_rows(agenda: Agenda, only: str | None = None, accounts: set[str] | None = None) -> list[RecurrenceRow]:
     """The dearest first."""
     found: list[tuple[Plan, State, Series | None]] = []
     for key, plan in agenda.plans.items():
@@ -136,7 +142,7 @@ def recurrence_rows(agenda: Agenda, only: str | None = None) -> list[RecurrenceR
     rows = [
         _row(agenda, plan, state, series, occurrences.get(plan.terms.id, []), bool(only))
         for plan, state, series in found
-        if only in (None, plan.terms.id)
+        if only in (None, plan.terms.id) and (accounts is None or plan.terms.account_id in accounts)
     ]
     return sorted(rows, key=lambda row: (-abs(row.yearly_minor), row.name, row.id))
 

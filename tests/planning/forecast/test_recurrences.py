@@ -160,3 +160,10 @@ def test_refusals_name_the_field_and_save_nothing(pluggy, bank, fields, path):
     with pytest.raises(Refusal) as refused:
         rent(bank, **fields)
     assert (refused.value.issues[0]["path"], listed()) == (path, [])
+
+
+def test_the_list_narrows_to_accounts_and_to_a_nature(pluggy, bank, card):
+    pluggy.sync()
+    key = rent(bank)
+    assert [row.id for row in listed(account_ids=[bank.id], nature="bill")] == [key]
+    assert listed(account_ids=[card.id]) == listed(nature="income") == []
