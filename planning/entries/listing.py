@@ -41,7 +41,7 @@ class ListedEntry(Output):
     category: str | None
     account_id: str
     note: str | None
-    person_id: str
+    person_id: str | None = None  # get_transactions leaves out the account's holder
     space_id: str | None = None  # left out for the personal space
     tags: list[str] | None = None
     pending: bool | None = None
@@ -81,11 +81,15 @@ class EntryPage(Freshness):
 @reads(mcp=True, rest="GET transactions")
 def get_transactions(caller: Caller, query: EntryListing) -> EntryPage:
     """Transactions, future ones included unless `to` is today. `kind` says whether each counts as spending or income.
-    For sums, use get_spending."""
+    With no person_id it is its account holder's. For sums, use get_spending."""
     view = View(query)
     page_of = _largest if query.order == "largest" else _newest
     page, next_cursor = page_of(view.entries(), Pager.of(query, (view.version, today())))
-    return EntryPage(transactions=list(map(ListedEntry.of, page)), next_cursor=next_cursor, **dict(view.freshness()))
+    rows, accounts = list(map(ListedEntry.of, page)), view.household.accounts
+    for row in rows:
+        if (account := accounts.get(row.account_id)) and account.person_id == row.person_id:
+            row.person_id = None
+    return EntryPage(transactions=rows, next_cursor=next_cursor, **dict(view.freshness()))
 
 
 def _newest(entries: QuerySet[Entry], pager: Pager) -> tuple[list[EntryRow], str | None]:
