@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from finance.source_queries import SourceFilter
 from household.models import Person
 from household.operations.registry import Operation
 from planning.accounts.roster import account_named, roster
@@ -10,13 +9,14 @@ from planning.categories.names import id_named
 from planning.spaces.models import Space
 
 _NAMED = {"person_id": (Person, "a pessoa"), "space_id": (Space, "o espaço")}
+_SOURCE_VIEW = "caderninho_"
 _LONGEST = 200  # anything else is left for the operation to refuse
 
 
 def identified(operation: Operation[Any], data: dict[str, Any]) -> dict[str, Any]:
     """That input, with the id of each person and space that it names."""
     found: dict[str, Any] = _identified(data, "")
-    if issubclass(operation.input, SourceFilter) and _are_names(accounts := data.get("account_ids")):
+    if operation.name.startswith(_SOURCE_VIEW) and _are_names(accounts := data.get("account_ids")):
         found["account_ids"] = _source_ids(accounts)
     return found
 

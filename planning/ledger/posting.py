@@ -105,7 +105,7 @@ def _without_the_bank(caller: Caller, data: Posting) -> None:
         raise Refusal.forbidden()
 
 
-@writes(mcp=True, rest="POST ledger/groups/{group}/entries", authorise=_without_the_bank, destructive=False)
+@writes(mcp=True, rest="POST ledger/groups/{group}/entries", authorise=_without_the_bank)
 def post_ledger_entries(write: Write, data: Posting) -> Posted:
     """Reverses entries, then posts, all or none. In a settlement participant pays `to` (default "treasury"). A charge
     needs module and round; a prize with no round is final."""
