@@ -8,7 +8,10 @@ from planning.accounts.roster import account_named, roster
 from planning.categories.names import id_named
 from planning.spaces.models import Space
 
-_NAMED = {"person_id": (Person, "a pessoa"), "space_id": (Space, "o espaço")}
+_NAMED: dict[str, tuple[type[Person | Space], str]] = {
+    "person_id": (Person, "a pessoa"),
+    "space_id": (Space, "o espaço"),
+}
 _SOURCE_VIEW = "caderninho_"
 _LONGEST = 200  # anything else is left for the operation to refuse
 
@@ -34,7 +37,7 @@ def _identified(value: Any, path: str) -> Any:
 
 def _id(key: str, given: str, path: str) -> str:
     model, noun = _NAMED[key]
-    return id_named(given.strip(), model._default_manager.values_list("id", "name"), path + key, noun)
+    return id_named(given.strip(), model.objects.values_list("id", "name"), path + key, noun)
 
 
 def _source_ids(given: Any) -> list[str]:

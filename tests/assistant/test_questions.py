@@ -165,6 +165,13 @@ def test_quanto_a_denise_ainda_deve_da_viagem_a_paraty(ask):
     assert (debt["to"], int(debt["amount_minor"])) == ("Marina", (1_850_00 + 487_32 + 375_00) // 5)
 
 
+def test_de_quanto_foi_a_ultima_nota_do_assai(ask, couple):
+    (invoice,) = ask("get_invoices", text="assai", limit=1)["invoices"]
+    visits = [row for row in couple.itau_card.rows if "Assaí" in row.text]
+    # They kept no receipt of the very last visit, which they split by hand.
+    assert int(invoice["total_minor"]) == -visits[-2].minor
+
+
 def test_tem_alguma_coisa_esperando_a_minha_decisao(ask):
     doubts = {question["transaction"]["description"] for question in ask("get_review")["questions"]}
     assert doubts == {"Transferência enviada", "Pagamento de fatura - Cartão Riachuelo"}

@@ -4,6 +4,7 @@ from finance.days import today
 from household.operations.callers import OPERATOR
 from household.people import save_person
 from planning.spaces.spaces import save_space
+from sync.connections import update_connection
 from tests.mcp_bridge.conftest import personal_token
 
 
@@ -37,8 +38,9 @@ def test_people_and_spaces_are_named_at_any_depth_and_at_either_door(names, writ
 
 
 def test_an_account_is_named_with_or_without_its_bank(pluggy, reader):
-    pluggy.item(connector={"name": "Banco Azul"}).card(name="Platinum").row("10/05", "30.00", "Loja")
+    (item := pluggy.item()).card(name="Platinum").row("10/05", "30.00", "Loja")
     pluggy.sync()
+    update_connection(OPERATOR, {"id": item.id, "name": "Banco Azul"})
     (account,) = said(reader, "get_household")["accounts"]
     assert account["name"] == "Banco Azul · Platinum"
     assert len(said(reader, "caderninho_status", account_ids=["platinum"])["connections"]) == 1

@@ -59,7 +59,7 @@ def test_annotations_are_true(samples, writer):
 def test_a_write_claims_to_be_harmless_or_to_reach_outside_only_if_it_is_listed_here(writer):
     hints = {name: tool["annotations"] for name, tool in writer.tools().items()}
     only_add = {name for name, hint in hints.items() if hint.get("destructiveHint") is False}
-    assert only_add == {"add_transactions", "caderninho_sync", "split_expense"}
+    assert only_add == {"add_transactions", "caderninho_sync", "move_stock", "split_expense"}
     assert {name for name, hint in hints.items() if hint["openWorldHint"]} == {"caderninho_sync"}
 
 
