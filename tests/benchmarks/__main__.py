@@ -1,6 +1,7 @@
 """Imports a generated household with the real command and cluster, then times calls to a real server."""
 
 import argparse
+import re
 import shutil
 import statistics
 import tempfile
@@ -9,9 +10,10 @@ from pathlib import Path
 
 from caderninho.demo.simulator import Simulator
 from finance.days import today
-from tests.benchmarks import household, imports
-from tests.benchmarks.calls import CALLS, medians
+from tests.benchmarks import commands, footprint, household, imports, pages
+from tests.benchmarks.calls import COLUMNS, every_call, medians
 from tests.benchmarks.client import Client
+from tests.benchmarks.doors import Doors
 from tests.running import Installation
 
 
@@ -19,45 +21,110 @@ def main(argv=None):
     parser = argparse.ArgumentParser("python -m tests.benchmarks", description=__doc__)
     parser.add_argument("--rows", type=int, default=100_000, help="default: %(default)s")
     parser.add_argument("--seed", type=int, default=1, help="default: %(default)s")
-    parser.add_argument("--repeats", type=int, default=15, help="of each call (default: %(default)s)")
+    parser.add_argument("--repeats", type=int, default=9, help="of each call, at most (default: %(default)s)")
+    parser.add_argument("--only", default="", metavar="PATTERN", help="the calls and pages whose name it matches")
+    parser.add_argument("--markdown", action="store_true", help="print the tables as Markdown")
     options = parser.parse_args(argv)
     if options.rows < household.FEWEST_ROWS or options.repeats < 1:
         parser.error(f"use at least {household.FEWEST_ROWS} rows and one repeat")
 
     items = household.generate(options.rows, options.seed, today())
     expected, item_ids = household.totals(items, today()), [item.id for item in items]
-    with (
-        Simulator(items) as simulator,
-        fresh_installation(simulator) as by_command,
-        fresh_installation(simulator) as by_cluster,
-    ):
+    tables = Tables(options.markdown)
+    with Simulator(items) as simulator, fresh_installation(simulator) as installation:
         del items
-        print(f"{options.rows:,} rows in {len(item_ids)} connections, seed {options.seed}\n")
-        print(line("Import", "seconds", "rows/s", "peak MB"))
-        by_command.run("sync")  # migrates
-        shutil.copytree(by_command.data, by_cluster.data)
-        time_command(by_command, item_ids, options.rows, min(options.repeats, 5))
-        with serving(by_command) as client:
-            check_totals(client, expected)
-        with serving(by_cluster) as client:
-            by_cluster.run("connection", "add", *item_ids)  # after start-up, which would import by itself
-            print(import_line("First import, cluster", options.rows, imports.through_cluster(by_cluster, client)))
-            check_totals(client, expected)
-            print("Count, debits and credits equal the input, by command and by cluster.\n")
-            print(line(f"Call, median of {options.repeats} in ms", "MCP", "REST", "page"))
-            for call in CALLS:
-                print(line(call.label, *(f"{ms:.1f}" if ms else "-" for ms in medians(client, call, options.repeats))))
+        print(f"{options.rows:,} rows in {len(item_ids)} connections, seed {options.seed}")
+        tables.start("Import", "seconds", "rows/s", "peak MB")
+        installation.run("sync")  # migrates
+        if not options.only:
+            with fresh_installation(simulator) as by_cluster:
+                shutil.copytree(installation.data, by_cluster.data)
+                time_cluster(tables, by_cluster, item_ids, expected)
+        time_command(tables, installation, item_ids, options.rows, min(options.repeats, 3))
+        with closing(Doors(installation.serve())) as doors:
+            check_totals(doors, expected)
+            print("\nCount, debits and credits equal the input.")
+            time_idling(tables, installation, doors)
+            time_calls(tables, doors, options.only, options.repeats)
+            if not options.only:
+                tables.start("After all the calls", "MB")
+                tables.row("Memory, all processes", f"{footprint.megabytes(installation.server.pid):.0f}")
+                time_commands(tables, installation, doors, options.rows)
+    if tables.failures:
+        raise SystemExit("\n".join(tables.failures))
 
 
-def time_command(installation, item_ids, rows, idle_runs):
+class Tables:
+    def __init__(self, markdown):
+        self.markdown, self.failures = markdown, []
+
+    def start(self, *headings):
+        print()
+        self.row(*headings)
+        if self.markdown:
+            print("|---|" + "--:|" * (len(headings) - 1))
+
+    def row(self, label, *cells):
+        plain = f"{label:<60}" + "".join(f"{cell:>14}" for cell in cells)
+        print(f"| {' | '.join((label, *cells))} |" if self.markdown else plain, flush=True)
+
+    @contextmanager
+    def trying(self, label):
+        """One call that stopped working does not hide the rest."""
+        try:
+            yield
+        except (AssertionError, LookupError, TypeError) as error:
+            self.failures.append(f"{label}: {error!r}")
+
+
+def time_cluster(tables, installation, item_ids, expected):
+    with closing(Client(installation.serve())) as client:
+        installation.run("connection", "add", *item_ids)  # after start-up, which would import by itself
+        seconds = imports.through_cluster(installation, client)
+        tables.row("First import, cluster", *speed(expected["count"], seconds))
+        check_totals(client, expected)
+
+
+def time_command(tables, installation, item_ids, rows, idle_runs):
     idle = [imports.cost_of(installation, "sync") for _ in range(idle_runs)]
     start_up = statistics.median(cost.seconds for cost in idle)
-    print(line("Idle command (subtracted below)", f"{start_up:.2f}", "-", f"{idle[0].megabytes:.0f}"))
+    tables.row("Idle command (subtracted below)", *speed(0, start_up, idle[0].megabytes))
     installation.run("connection", "add", *item_ids)
     first = imports.cost_of(installation, "sync")
-    print(import_line("First import, command", rows, first.seconds - start_up, first.megabytes))
+    tables.row("First import, command", *speed(rows, first.seconds - start_up, first.megabytes))
     again, written = imports.reimport(installation)
-    print(import_line(f"Re-import, command: {written:,} rows written", rows, again.seconds - start_up, again.megabytes))
+    tables.row(f"Re-import, command: {written:,} rows written", *speed(rows, again.seconds - start_up, again.megabytes))
+
+
+def time_idling(tables, installation, doors):
+    tables.start("Server", "")
+    tables.row("Restart to first page", f"{footprint.restart_seconds(installation, doors):.1f} s")
+    tables.row("First page, compressed", f"{footprint.first_page_kilobytes(doors):.0f} KB")
+    doors.tool("caderninho_status", {})
+    tables.row("Idle memory, all processes", f"{footprint.megabytes(installation.server.pid):.0f} MB")
+
+
+def time_calls(tables, doors, only, repeats):
+    tables.start("Call, median ms", *COLUMNS)
+    # Reads first, so that they see the household as it was generated.
+    for call in sorted(every_call(), key=lambda call: bool(call.operation) and doors.writes(call.operation)):
+        if re.search(only, label := call.label or f"`{call.operation}`"):
+            with tables.trying(label):
+                found = medians(doors, call, repeats)
+                tables.row(label, *(f"{found[column]:.1f}" if column in found else "" for column in COLUMNS))
+    tables.start("Page", "median ms")
+    for route in pages.pages_among(doors.routes):
+        with tables.trying(route):
+            if re.search(only, route) and (milliseconds := pages.page_median(doors, route, repeats)):
+                tables.row(f"`{route}`", f"{milliseconds:.1f}")
+
+
+def time_commands(tables, installation, doors, rows):
+    tables.start("Command, start-up included", "seconds", "peak MB")
+    for name, arguments in commands.command_lines(installation, doors, statement_rows=rows // 10).items():
+        with tables.trying(name):
+            cost = imports.cost_of(installation, name, *map(str, arguments))
+            tables.row(f"`{name}`", f"{cost.seconds:.2f}", f"{cost.megabytes:.0f}")
 
 
 def check_totals(client, expected):
@@ -75,21 +142,9 @@ def fresh_installation(simulator):
         yield installation
 
 
-@contextmanager
-def serving(installation):
-    with closing(Client(installation.serve())) as client:
-        yield client
-    installation.server.terminate()
-    installation.server.wait()
-
-
-def import_line(label, rows, seconds, megabytes=None):
-    speed = f"{rows / seconds:,.0f}" if seconds > 0 else "-"  # a tiny import is lost in start-up's noise
-    return line(label, f"{seconds:.2f}", speed, f"{megabytes:.0f}" if megabytes else "-")
-
-
-def line(label, *cells):
-    return f"{label:<44}" + "".join(f"{cell:>10}" for cell in cells)
+def speed(rows, seconds, megabytes=None):
+    rate = f"{rows / seconds:,.0f}" if rows and seconds > 0 else ""  # a tiny import is lost in start-up's noise
+    return f"{seconds:.2f}", rate, f"{megabytes:.0f}" if megabytes else ""
 
 
 if __name__ == "__main__":

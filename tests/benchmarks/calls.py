@@ -1,61 +1,92 @@
-"""The calls that the benchmark times. Each `*_calls.py` beside this file adds those of one feature."""
+"""The calls that the benchmark times. Each `*_calls.py` beside this file has those of one feature."""
 
 import statistics
-import time
 from datetime import timedelta
 from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
 from finance.days import today
+from tests.benchmarks.doors import timed
+from tests.benchmarks.examples import transaction
+
+YEAR = {"from": str(today() - timedelta(365))}
+COLUMNS = ("MCP", "REST", "direct", "page", "after an edit")
+# The operations that are no call, and why.
+UNTIMED = {
+    "force_sync": "timed as the re-import",
+    "export_everything": "timed as the export command",
+    "book_queued_invoice": "the cluster's half of an upload",
+    "revoke_all_grants": "it would revoke the benchmark's own token",
+    "try_alert_destination": "its time is the channel's",
+    "read_invoice_again": "it needs Gemini",
+    "keep_transcript": "it needs Gemini",
+}
+# A door's repeats stop once they have taken this long, so that slow calls do not hold up the run.
+PATIENCE_SECONDS = 0.25
 
 
 class Call(NamedTuple):
-    """One question, by each door that answers it. The tool and the REST route take the same arguments.
+    """One question or change, by each door that its operation has, and by the page that shows the same.
 
-    Where they need ids, `arguments` and `page` may be functions of the client, which are called once, before timing.
+    `arguments` and `page` may be functions of the `Doors`, which are not timed. A write's is called before each repeat.
     """
 
     label: str
-    tool: str = ""
-    rest: str = ""
+    operation: str = ""
     arguments: dict = {}
     page: str = ""
 
 
-YEAR = {"from": str(today() - timedelta(365))}
-LISTING = ("caderninho_transactions", "GET source/transactions")
-TOTAL = ("caderninho_aggregate", "GET source/aggregate")
-
-CALLS = [
-    Call("Status and balances", "caderninho_status", "GET status"),
-    Call("Source rows, newest 50", *LISTING, {"limit": 50}),
-    Call("Source rows, text with no match", *LISTING, {"description": "inexistente"}),
-    Call("Source debits, 12 months by category", *TOTAL, {"metric": "debits", "group_by": "category", **YEAR}),
-    Call("Source cash flow, all, by month", *TOTAL, {"metric": "cash_flow", "group_by": "month"}),
-    Call("Import history", rest="GET imports", page="/importacoes/"),
-    Call("Connections", page="/conexoes/"),
-    Call("Source rows in the admin", page="/admin/finance/transaction/"),
-]
-for _path in sorted(Path(__file__).parent.glob("*_calls.py")):
-    CALLS += import_module(f"{__package__}.{_path.stem}").CALLS
+def step(operation, arguments=None):
+    """A call that needs no label."""
+    return Call("", operation, arguments or {})
 
 
-def medians(client, call, repeats):
-    """Milliseconds through MCP, REST and the page; None for a door that does not answer it."""
-    call = call._replace(**{name: value(client) for name, value in call._asdict().items() if callable(value)})
-    return [
-        _median(repeats, client.tool, call.tool, call.arguments) if call.tool else None,
-        _median(repeats, client.rest, call.rest, call.arguments) if call.rest else None,
-        _median(repeats, client.page, call.page) if call.page else None,
-    ]
+def every_call():
+    paths = sorted(Path(__file__).parent.glob("*_calls.py"))
+    return [call for path in paths for call in import_module(f"{__package__}.{path.stem}").CALLS]
 
 
-def _median(repeats, send, *request):
-    send(*request)  # the first call builds schemas and compiles templates
+def medians(doors, call, repeats):
+    """Milliseconds, by column."""
+
+    def given(value):
+        return value(doors) if callable(value) else value
+
+    found, operation = {}, call.operation
+    if operation and doors.writes(operation):
+        for door in doors.open_to(operation):
+            found[door] = median(min(repeats, 3), lambda d=door: doors.seconds(d, operation, given(call.arguments)))
+    elif operation:
+        arguments, open_doors = given(call.arguments), doors.open_to(operation)
+        for door in open_doors:
+            found[door] = median(repeats, lambda d=door: doors.seconds(d, operation, arguments))
+
+        def after_an_edit():
+            doors.tool("edit_transactions", an_edit(doors) | {"idempotency_key": doors.unique()})
+            return doors.seconds("MCP", operation, arguments)
+
+        if "MCP" in open_doors:
+            found["after an edit"] = median(repeats, after_an_edit)
+    if call.page:
+        path = given(call.page)
+        found["page"] = median(repeats, lambda: timed(doors.page, path))
+    return found
+
+
+def an_edit(doors):
+    """One that changes what counts."""
+    key = transaction(doors)
+    row = doors.run("get_transaction", id=key)["transaction"]
+    return {"ids": [key], "set": {"ignored": row["kind"] != "ignored"}}
+
+
+def median(repeats, seconds_of):
+    """The first call builds schemas and compiles templates, so it is left out, unless it takes seconds."""
+    if (first := seconds_of()) > 2 or repeats == 1:
+        return first * 1000
     times = []
-    for _ in range(repeats):
-        started = time.perf_counter()
-        send(*request)
-        times.append(time.perf_counter() - started)
+    while len(times) < repeats and sum(times) < PATIENCE_SECONDS:
+        times.append(seconds_of())
     return statistics.median(times) * 1000

@@ -1,20 +1,22 @@
 from datetime import timedelta
 
 from finance.days import today
-from tests.benchmarks.calls import Call
+from tests.benchmarks import examples as e
+from tests.benchmarks.calls import Call, step
 
-FORECAST = ("get_forecast", "GET forecast")
+FORECAST = "get_forecast"
 PURCHASE = {"installments": 10, "installment_minor": "40000"}
 
 CALLS = [
-    Call("Forecast, 3 months", *FORECAST, page="/proximos/"),
-    Call("Forecast, 12 months", *FORECAST, {"to": str(today() + timedelta(365))}, "/proximos/?meses=12"),
-    Call("Recurrences", "get_recurrences", "GET recurrences", page="/proximos/recorrencias/"),
+    Call("Forecast, 3 months", FORECAST, page="/proximos/"),
+    Call("Forecast, 12 months", FORECAST, {"to": str(today() + timedelta(365))}, "/proximos/?meses=12"),
+    Call("Recurrences", "get_recurrences", page="/proximos/recorrencias/"),
     Call(
         "10 x R$ 400",
         "simulate_purchase",
-        "GET forecast/purchase",
         PURCHASE,
         "/proximos/simular/?parcelas=10&valor=400",
     ),
+    step("save_recurrence", e.recurrence_terms),
+    step("delete_recurrence", lambda d: {"id": e.new_recurrence(d)}),
 ]

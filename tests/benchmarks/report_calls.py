@@ -1,23 +1,32 @@
 from finance.days import today
-from tests.benchmarks.calls import YEAR, Call
+from tests.benchmarks import examples as e
+from tests.benchmarks.calls import YEAR, Call, step
 
-SPENDING = ("get_spending", "GET spending")
-COMPARISON = ("compare_spending", "GET spending/comparison")
+SPENDING = "get_spending"
+COMPARISON = "compare_spending"
 LAST_YEAR = {"year": today().year - 1}
 
+business = e.same(e.named("save_space", type="business"))
+
 CALLS = [
-    Call("This month's overview", "get_overview", "GET overview", {"month": f"{today():%Y-%m}", "explain": True}, "/"),
-    Call("Spending, 12 months by category and month", *SPENDING, {"group_by": ["category", "month"], **YEAR}),
-    Call("Spending, 12 months by merchant", *SPENDING, {"group_by": ["merchant"], **YEAR}),
-    Call("Spending, 12 months by tag", *SPENDING, {"group_by": ["tag"], **YEAR}),
-    Call("A month against the one before", *COMPARISON, page="/relatorios/"),
-    Call("Chart, 12 months", "get_chart", "GET spending/chart", {"group_by": "month", **YEAR}),
-    Call("The year", "get_year", "GET year", LAST_YEAR, f"/relatorios/ano/?year={LAST_YEAR['year']}"),
+    Call("This month's overview", "get_overview", {"month": f"{today():%Y-%m}", "explain": True}, "/"),
+    Call("Spending, 12 months by category and month", SPENDING, {"group_by": ["category", "month"], **YEAR}),
+    Call("Spending, 12 months by merchant", SPENDING, {"group_by": ["merchant"], **YEAR}),
+    Call("Spending, 12 months by tag", SPENDING, {"group_by": ["tag"], **YEAR}),
+    Call("A month against the one before", COMPARISON, page="/relatorios/"),
+    Call("Chart, 12 months", "get_chart", {"group_by": "month", **YEAR}),
+    Call("The year", "get_year", LAST_YEAR, f"/relatorios/ano/?year={LAST_YEAR['year']}"),
     Call(
         "Income-tax worksheet",
         "get_year",
-        "GET year",
         {"sections": ["tax"], **LAST_YEAR},
         "/relatorios/imposto-de-renda/",
     ),
+    Call("Spending, 12 months by category", SPENDING, YEAR),
+    Call("Spending, all by month and category", SPENDING, {"group_by": ["month", "category"]}),
+    Call("Spending, all by merchant", SPENDING, {"group_by": ["merchant"]}),
+    step("get_report"),
+    step("get_dashboard"),
+    step("get_year_rows", {"topic": "income", **LAST_YEAR}),
+    step("set_revenue_ceiling", lambda d: {"space_id": business(d), "yearly_minor": f"{d.number()}0000"}),
 ]

@@ -1,9 +1,26 @@
-from tests.benchmarks.calls import Call
+from tests.benchmarks import examples as e
+from tests.benchmarks.calls import Call, step
 
-_RULE = {"any_of": [[{"field": "text", "op": "contains", "value": "livraria"}]], "set": {"category": "Lazer"}}
+rule = e.same(e.new_rule)
+
+
+def refiling(doors):
+    """Moves every purchase from a bookshop, about one row in ten, to another category."""
+    change = e.rule_terms("livraria") | {"id": str(rule(doors)), "set": {"category": e.new_category(doors)}}
+    return change | {"expected_count": doors.run("save_rule", **change, dry_run=True)["preview"]["count"]}
+
 
 CALLS = [
-    Call("Rules", "get_rules", "GET rules", page="/regras/"),
-    Call("A rule's preview", "save_rule", "POST rules", _RULE | {"dry_run": True}),
-    Call("Activity, newest 50", "get_activity", "GET activity", page="/atividade/"),
+    Call("Rules", "get_rules", page="/regras/"),
+    Call("A rule's preview", "save_rule", e.rule_terms("livraria") | {"dry_run": True}),
+    Call("Activity, newest 50", "get_activity", page="/atividade/"),
+    Call("A rule change over all history", "save_rule", refiling),
+    step("import_rules", lambda d: {"rules": [e.rule_terms(d.unique()) | {"name": d.unique()}], "expected_count": 0}),
+    step("delete_rule", lambda d: {"id": e.new_rule(d)}),
+    step("get_activity_entry", lambda d: {"id": e.last_write(d)}),
+    step("undo", lambda d: {"id": e.last_write(d)}),
+    step(
+        "undo_grant",
+        lambda d: {"grant": d.run("list_grants")["grants"][-1]["id"], "since": "2020-01-01T00:00:00Z", "dry_run": True},
+    ),
 ]

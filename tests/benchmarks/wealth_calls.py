@@ -1,28 +1,25 @@
-from tests.benchmarks.calls import Call
-
-MORTGAGE = {
-    "name": "Financiamento",
-    "system": "sac",
-    "principal_minor": "15000000",
-    "rate_percent": "0.3",
-    "installments": 360,
-    "first_due": "2022-01-10",
-}
+from tests.benchmarks import examples as e
+from tests.benchmarks.calls import Call, step
 
 
-def mortgage(client):
-    """A 30-year loan whose instalments are the size of many ordinary rows, which makes suggesting payments hardest."""
-    if not client.rest("GET loans", {})["loans"]:
-        client.tool("save_loan", MORTGAGE)
-    return {"id": "financiamento", "prepay_minor": "1000000"}
-
-
-def mortgage_page(client):
-    return f"/patrimonio/dividas/contrato/{mortgage(client)['id']}/"
+def prepayment(doors):
+    loan = doors.run("save_loan", id=e.loan(doors), prepay={"amount_minor": "10000", "reduces": "term"})["loan"]
+    return {"id": str(loan["changes"][-1]["id"])}
 
 
 CALLS = [
-    Call("One loan and a prepayment", "get_loans", "GET loans", mortgage, mortgage_page),
-    Call("Net worth, 12 months", "get_net_worth", "GET net-worth", page="/patrimonio/"),
-    Call("Investments, 12 months", "get_investments", "GET investments", {"months": 12}, "/patrimonio/investimentos/"),
+    Call(
+        "One loan and a prepayment",
+        "get_loans",
+        lambda d: {"id": e.loan(d), "prepay_minor": "1000000"},
+        lambda d: f"/patrimonio/dividas/contrato/{e.loan(d)}/",
+    ),
+    Call("Net worth, 12 months", "get_net_worth", page="/patrimonio/"),
+    Call("Investments, 12 months", "get_investments", {"months": 12}, "/patrimonio/investimentos/"),
+    Call("Net worth, 60 months", "get_net_worth", {"months": 60}),
+    step("save_asset", lambda d: {"id": e.asset(d), "value_minor": f"{d.number()}000"}),
+    step("delete_asset", lambda d: {"id": e.new_asset(d)}),
+    step("save_loan", lambda d: {"id": e.loan(d), "name": d.unique()}),
+    step("delete_loan", lambda d: {"id": e.new_loan(d)}),
+    step("delete_loan_change", prepayment),
 ]
