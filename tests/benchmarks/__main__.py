@@ -4,6 +4,7 @@ import argparse
 import re
 import shutil
 import statistics
+import sys
 import tempfile
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -31,7 +32,7 @@ def main(argv=None):
     items = household.generate(options.rows, options.seed, today())
     expected, item_ids = household.totals(items, today()), [item.id for item in items]
     tables = Tables(options.markdown)
-    with Simulator(items) as simulator, fresh_installation(simulator) as installation:
+    with Simulator([*items, household.spare_item(today())]) as simulator, fresh_installation(simulator) as installation:
         del items
         print(f"{options.rows:,} rows in {len(item_ids)} connections, seed {options.seed}")
         tables.start("Import", "seconds", "rows/s", "peak MB")
@@ -51,7 +52,7 @@ def main(argv=None):
                 tables.row("Memory, all processes", f"{footprint.megabytes(installation.server.pid):.0f}")
                 time_commands(tables, installation, doors, options.rows)
     if tables.failures:
-        raise SystemExit("\n".join(tables.failures))
+        raise SystemExit(f"Failed: {', '.join(tables.failures)}")
 
 
 class Tables:
@@ -73,8 +74,9 @@ class Tables:
         """One call that stopped working does not hide the rest."""
         try:
             yield
-        except (AssertionError, LookupError, TypeError) as error:
-            self.failures.append(f"{label}: {error!r}")
+        except Exception as error:
+            self.failures.append(label)
+            print(f"{label} failed: {error!r}", file=sys.stderr)
 
 
 def time_cluster(tables, installation, item_ids, expected):

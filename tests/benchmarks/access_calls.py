@@ -36,7 +36,7 @@ def consent(doors):
 
 CALLS = [
     step("list_grants"),
-    step("get_grant_activity", lambda d: {"id": d.run("list_grants")["grants"][-1]["id"]}),
+    step("get_grant_activity", lambda d: {"id": e.grant(d)}),
     step("create_token", lambda d: {"name": d.unique()}),
     step("authorize_client", consent),
     step("revoke_grant", lambda d: {"id": e.new_grant(d)}),

@@ -49,10 +49,11 @@ class Doors(Client):
     def seconds(self, door, operation, arguments):
         if door == "direct":
             return self._direct(operation, arguments)["seconds"]
+        arguments = {name: value for name, value in arguments.items() if name != "by"}
         if door == "MCP":
             key = {"idempotency_key": self.unique()} if self.writes(operation) else {}
             return timed(self.tool, operation, arguments | key)
-        return timed(self._by_rest, operation, dict(arguments))
+        return timed(self._by_rest, operation, arguments)
 
     def _direct(self, operation, arguments):
         """The argument `by` names another login than the administrator's; None is the operator."""

@@ -4,6 +4,7 @@ from datetime import timedelta
 from functools import cache
 
 from finance.days import today
+from tests.benchmarks.household import SPARE
 from tests.planning.invoices.fixtures import item, nfe
 from tests.running import PASSWORD
 
@@ -83,11 +84,21 @@ def new_rule(doors):
 
 def last_write(doors):
     doors.run("edit_transactions", ids=[transaction(doors)], set={"note": doors.unique()})
-    return doors.run("get_activity", limit=1)["entries"][0]["id"]
+    return doors.run("get_activity", limit=1)["activity"][0]["id"]
 
 
 def new_grant(doors):
     return doors.run("create_token", name=doors.unique())["grant_id"]
+
+
+def grant(doors):
+    """The benchmark's own."""
+    return next(each["id"] for each in doors.run("list_grants")["active"] if each["name"] == "Benchmark")
+
+
+def new_profile(doors):
+    """One at a time: they share an application."""
+    return doors.run("save_profile", name="Outro", client_id=SPARE.client_id, client_secret=SPARE.client_secret)["id"]
 
 
 def new_login(doors):
@@ -114,7 +125,7 @@ def invoice_file(doors, description=None, **fields):
 
 
 def new_invoice(doors, **fields):
-    return doors.run("upload_invoice", stock=company(doors)["stock_id"], file=invoice_file(doors, **fields))[
+    return doors.run("upload_invoice", by=None, stock=company(doors)["stock_id"], file=invoice_file(doors, **fields))[
         "documents"
     ][0]["id"]
 
@@ -154,7 +165,7 @@ def friends(doors):
 
 def new_settlement(doors):
     entry = {"type": "settlement", "participant": "Lia", "to": "Eu", "amount_minor": "4200"}
-    return doors.run("post_ledger_entries", group=str(friends(doors)), entries=[entry])["entries"][0]
+    return doors.run("post_ledger_entries", group=str(friends(doors)), entries=[entry])["entries"][0]["id"]
 
 
 new_account = named("save_account", type="bank")
@@ -163,7 +174,6 @@ new_category = named("save_category")
 new_category_group = named("save_category_group")
 new_goal = named("save_goal", target_minor="900000")
 new_person = named("save_person")
-new_profile = named("save_profile")
 new_space = named("save_space")
 new_tag = named("save_tag")
 LOAN = {
@@ -176,4 +186,5 @@ LOAN = {
 # Its instalments are the size of many ordinary rows, which makes suggesting payments hardest.
 new_loan = named("save_loan", **LOAN)
 
+profile = same(new_profile)
 wallet, asset, goal, loan, invoice = map(same, (new_account, new_asset, new_goal, new_loan, new_invoice))

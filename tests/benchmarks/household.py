@@ -12,6 +12,7 @@ from caderninho.demo.simulator import Credentials
 from finance.days import day_of
 
 APPLICATION = Credentials("benchmark", "benchmark-secret")
+SPARE = Credentials("spare", "spare-secret")  # for a second profile
 FEWEST_ROWS = 200
 BANKS = [("Itaú", "341", "Ana"), ("Nubank", "260", "Ana"), ("Bradesco", "237", "Bruno"), ("Inter", "077", "Bruno")]
 TRADES = [
@@ -82,6 +83,10 @@ def generate(rows, seed, today, surname="Exemplar"):
         else:
             account.pix(day(), price() if chance < 0.4 else -price(), random.choice(people))
     return [card.bank.as_item() for card in cards]
+
+
+def spare_item(today):
+    return Bank("Outro", "999", person("Lia Exemplar"), SPARE, today).as_item()
 
 
 def totals(items, today):

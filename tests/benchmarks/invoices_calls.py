@@ -10,7 +10,7 @@ def draft(doors):
     """An invoice whose totals do not add up."""
     name, text = e.invoice_file(doors)
     file = [name, text.replace("<vNF>", "<vNF>1")]
-    return doors.run("upload_invoice", stock=stock(doors), file=file)["documents"][0]["id"]
+    return doors.run("upload_invoice", by=None, stock=stock(doors), file=file)["documents"][0]["id"]
 
 
 def correction(doors):
@@ -21,7 +21,9 @@ def correction(doors):
 CALLS = [
     Call("Invoices, newest 50", "get_invoices", page="/notas/"),
     Call("Products, first 50", "get_stock", page="/notas/produtos/"),
-    Call("An invoice of 20 items", "upload_invoice", lambda d: {"stock": stock(d), "file": e.invoice_file(d)}),
+    Call(
+        "An invoice of 20 items", "upload_invoice", lambda d: {"by": None, "stock": stock(d), "file": e.invoice_file(d)}
+    ),
     *map(step, ("get_ai_usage", "get_companies", "get_suggestions")),
     *(step(name, lambda d: {"id": e.invoice(d)}) for name in ("get_invoice_document", "get_original")),
     step("save_company", lambda d: {"name": d.unique()}),

@@ -21,6 +21,6 @@ CALLS = [
     step("undo", lambda d: {"id": e.last_write(d)}),
     step(
         "undo_grant",
-        lambda d: {"grant": d.run("list_grants")["grants"][-1]["id"], "since": "2020-01-01T00:00:00Z", "dry_run": True},
+        lambda d: {"grant": e.grant(d), "since": "2020-01-01T00:00:00Z", "dry_run": True},
     ),
 ]

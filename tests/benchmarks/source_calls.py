@@ -1,6 +1,5 @@
 from tests.benchmarks import examples as e
 from tests.benchmarks.calls import YEAR, Call, step
-from tests.benchmarks.household import APPLICATION
 
 LISTING, TOTAL = "caderninho_transactions", "caderninho_aggregate"
 
@@ -15,6 +14,6 @@ CALLS = [
     step("add_connections", lambda d: {"item_ids": [e.connection(d)["id"]]}),
     step("update_connection", lambda d: {"id": e.connection(d)["id"], "name": d.unique("Itaú")}),
     step("open_pluggy_connect"),
-    step("save_profile", lambda d: {"name": d.unique(), **APPLICATION._asdict()}),
+    step("save_profile", lambda d: {"id": e.connection(d)["profile_id"], "name": d.unique()}),
     step("delete_profile", lambda d: {"id": e.new_profile(d)}),
 ]

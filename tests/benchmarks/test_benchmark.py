@@ -31,6 +31,7 @@ def test_every_page_with_parameters_has_an_example():
     assert [page for page in pages if "<" in page and not example_for(page)] == []
 
 
+@pytest.mark.long
 def test_a_tiny_run_checks_its_totals_and_makes_every_call(capsys):
     main(["--rows", "300", "--repeats", "1"])
     table = capsys.readouterr().out

@@ -3,7 +3,8 @@ from tests.benchmarks.calls import Call, step
 
 
 def prepayment(doors):
-    loan = doors.run("save_loan", id=e.loan(doors), prepay={"amount_minor": "10000", "reduces": "term"})["loan"]
+    doors.run("save_loan", id=e.loan(doors), prepay={"amount_minor": "10000", "reduces": "term"})
+    loan = doors.run("get_loans", id=e.loan(doors))
     return {"id": str(loan["changes"][-1]["id"])}
 
 
