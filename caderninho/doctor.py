@@ -23,6 +23,7 @@ from caderninho.backups import archive, shelf, tables
 from caderninho.data_folder import OTHERS
 from caderninho.startup_error import StartupError
 from finance.bulk import fetch
+from finance.models import MonthlySourceTotal
 from household import setup_link, vault
 from household.models import PluggyProfile, SecondFactor
 from household.operations.refusals import Refusal
@@ -149,7 +150,7 @@ def _derived() -> set[tuple[str, int]]:
     # The hash of the text: -1 and -2 have the same one as numbers.
     return {
         (row[0], hash(repr(row)))
-        for model in (Entry, MonthlyTotal)
+        for model in (Entry, MonthlyTotal, MonthlySourceTotal)
         for row in fetch(model.objects.all(), *(field.name for field in model._meta.fields))
     }
 

@@ -30,6 +30,7 @@ def month_number(day: date) -> int:
     return day.year * 12 + day.month - 1
 
 
+@lru_cache(maxsize=8192)
 def day_in_month(month: int, day: int) -> date:
     """That day of a `month_number`, or its last day if the month is shorter."""
     year, index = divmod(month, 12)

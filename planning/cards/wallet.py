@@ -15,6 +15,7 @@ from finance.contracts import BillPayment
 from finance.days import add_months, day_of, today
 from finance.minor_field import from_column
 from finance.models import Account, AccountType, Bill
+from finance.prepared import fetch_by
 from finance.selection import Selection
 from planning.cards.card import Card, SentBill
 from planning.cards.lines import Line
@@ -150,7 +151,7 @@ class Wallet:
 
     def _on_card(self, lines: Iterable[Line]) -> Iterator[Payment]:
         credits = {line.id: line for line in lines if line.is_payment}
-        found = fetch(Entry.objects.filter(id__in=credits), "id", "description", "other_id")
+        found = fetch_by(Entry, ("id", "description", "other_id"), id=credits)
         debits = entries_named({other_id for _, _, other_id in found if other_id})
         for key, wording, other_id in found:
             paid_from = debits[other_id].account_id if other_id in debits else ""
@@ -158,6 +159,8 @@ class Wallet:
 
     def _at_banks(self, card: Card, unpaid: list[Statement]) -> list[Payment]:
         """Debits of a bill's exact total that say they pay a card, and that no card shows."""
+        if not unpaid:
+            return []
         debits = billed_entries().filter(
             Q(kind=Kind.BILL_PAYMENT) | Q(reason=Reason.UNKNOWN_CARD),
             magnitude__in={bill.total for bill in unpaid},

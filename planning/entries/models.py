@@ -153,6 +153,7 @@ class ViewState(models.Model):
     household = models.TextField(default="{}")  # the matching.household.Household that the entries were derived for
     card_verdicts = models.JSONField(default=dict)  # whether two cards' rows agree, by their ids and row versions
     version = models.BigIntegerField(default=0)  # the revision at which entries last changed
+    journal = models.JSONField(default=list)  # for each recent change, the version before it and its merchants
 
     class Meta:
         db_table = "planning_view"

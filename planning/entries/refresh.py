@@ -89,7 +89,7 @@ def rebuild() -> None:
     with write_lock():
         for model in (Entry, MonthlyTotal, StoredLink, Candidate, StaleMark):
             model.objects.all().delete()
-        ViewState.objects.update(household="{}", card_verdicts={})
+        ViewState.objects.update(household="{}", card_verdicts={}, journal=[])
         rebuild_source_totals()
         survey()
     catch_up()

@@ -9,7 +9,8 @@ from finance.bulk import delete, fetch, upsert
 from finance.minor_field import from_column
 from finance.prepared import fetch_by
 from finance.rollups import Counted, roll_up
-from planning.entries.models import Entry, MonthlyTotal, ViewState
+from planning.entries.journal import note_change
+from planning.entries.models import Entry, MonthlyTotal
 from planning.entries.rows import EntryRow
 
 # What was stored and what is now; either may be None.
@@ -30,7 +31,7 @@ def replace_entries(scope: Q, entries: Sequence[EntryRow], revision: int) -> lis
     differences += ((old, None) for old in stored.values())
     if differences:
         roll_up(MonthlyTotal, _counted(old for old, _ in differences), _counted(new for _, new in differences))
-        ViewState.objects.update(version=revision)
+        note_change(revision, {entry.merchant for pair in differences for entry in pair if entry})
     return differences
 
 

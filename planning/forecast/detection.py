@@ -86,8 +86,7 @@ def detect(history: Iterable[Seen], cards: Set[str]) -> list[Series]:
     for row in history:
         arrives = row.other_account_id and row.amount > 0  # the debit speaks for both legs
         if row.kind in KINDS and not row.is_installment and not arrives and row.reason != Reason.YIELD:
-            party = row.other_account_id or row.merchant or _bare_text(row)
-            groups[row.account_id, party, row.amount < 0, row.currency].append(row)
+            groups[row.account_id, party_of(row), row.amount < 0, row.currency].append(row)
     found = []
     for key, rows in groups.items():
         rows.sort(key=attrgetter("day", "id"))
@@ -100,8 +99,8 @@ def detect(history: Iterable[Seen], cards: Set[str]) -> list[Series]:
     return found
 
 
-def _bare_text(row: Seen) -> str:
-    return "".join(filter(str.isalpha, row.description.casefold()))
+def party_of(row: Seen) -> str:
+    return row.other_account_id or row.merchant or "".join(filter(str.isalpha, row.description.casefold()))
 
 
 def _runs(rows: Rows, ways: Sequence[Callable[[Rows], list[Rows]]], parted: bool = False) -> list[_Run]:
