@@ -12,6 +12,13 @@ NOT_PAGES = ("/api/", "/^mcp", "/oauth/", "/.well-known/", "/favicon.ico", "/hea
 # Timed as calls, or out of this household's reach: it has an administrator, and no scanned invoice.
 LEFT_OUT = ("/exportar/", "/dados/tudo/", "/comecar/senha/", "/notas/<slug:id>/pagina/")
 
+
+def stock_grant(doors):
+    """No operation lists these, so its id comes from the page that does."""
+    doors.run("grant_stock", stock_id=e.company(doors)["stock_id"], login_id=e.new_login(doors)["id"], right="view")
+    return re.search(r"/notas/acessos/(\w+)/", doors.page("/notas/empresas/").decode())[1]
+
+
 # The value of `id`, or else of every parameter.
 EXAMPLES = {
     "/pessoas/": e.new_person,
@@ -56,7 +63,7 @@ EXAMPLES = {
     "/notas/produtos/": e.product,
     "/notas/empresas/": lambda d: e.company(d)["id"],
     "/notas/estoques/": lambda d: e.company(d)["stock_id"],
-    "/notas/acessos/": lambda d: e.company(d)["stock_id"],
+    "/notas/acessos/": stock_grant,
 }
 QUERIES = {
     "/relatorios/ano/lancamentos/": "topic=income",
