@@ -67,7 +67,7 @@ class Installation:
         self._started.append(process)
         return process
 
-    def serve(self, command="serve", *options):
+    def serve(self, command="serve", *options, seconds=60):
         """Returns once the server is healthy and has printed where it is."""
         self.server = self.start(command, "--port", str(self.port), *options)
 
@@ -75,7 +75,7 @@ class Installation:
             assert self.server.poll() is None, self.stderr.read_text()
             return self.health() == 200 and "://" in self.stdout.read_text()
 
-        wait_until(is_up)
+        wait_until(is_up, seconds)
         return self
 
     def request(self, method, path, body=None, headers=None):

@@ -53,7 +53,7 @@ def test_the_demo_runs_with_its_styles_and_data(source, wheel, tmp_path, monkeyp
     monkeypatch.setattr(running, "COMMAND", str(tmp_path / "venv/bin/caderninho"))
     with closing(running.Installation(tmp_path)) as demo, requests.Session() as browser:
         demo.environment["TMPDIR"] = str(tmp_path)
-        demo.serve("demo")
+        demo.serve("demo", seconds=600)  # its first start compiles every module
         home = browser.get(re.search(r"http://\S+", demo.stdout.read_text())[0])
         assert "Mercado" in browser.get(f"{demo.url}/categorias/").text
         pages = [home, browser.get(f"{demo.url}/admin/"), browser.get(f"{demo.url}/api/docs/")]
