@@ -7,18 +7,18 @@ from household.operations.schemas import Output
 
 MESSAGES = {
     # The profile.
-    "NOT_CONFIGURED": "Faltam as credenciais da Pluggy. Informe o Client ID e o Client Secret em Conexões.",
-    "PROFILE_PAUSED": "O perfil Pluggy está pausado. Retome-o em Conexões para voltar a importar.",
+    "NOT_CONFIGURED": "Faltam as credenciais da Pluggy. Informe o Client ID e o Client Secret.",
+    "PROFILE_PAUSED": "O perfil Pluggy está pausado. Retome-o para voltar a importar.",
     "CREDENTIALS_REFUSED": "A Pluggy recusou o Client ID ou o Client Secret. Confira os dois em dashboard.pluggy.ai.",
-    "SECRET_EXPIRED": "O Client Secret expirou. Gere outro em dashboard.pluggy.ai e troque-o em Conexões.",
-    "SECRET_UNREADABLE": "O Client Secret foi guardado com outra chave de criptografia. Informe-o de novo em Conexões.",
+    "SECRET_EXPIRED": "O Client Secret expirou. Gere outro em dashboard.pluggy.ai e troque-o no perfil.",
+    "SECRET_UNREADABLE": "O Client Secret foi guardado com outra chave de criptografia. Informe-o de novo.",
     "CLIENT_DISABLED": "A aplicação foi desativada na Pluggy. Verifique-a em dashboard.pluggy.ai.",
     "ADDRESS_NOT_ALLOWED": "A Pluggy não aceita o endereço IP deste servidor. Libere-o em dashboard.pluggy.ai.",
     # The item.
     "ITEM_NOT_FOUND": "A Pluggy não conhece este item. Confira o id e se ele pertence a este perfil.",
     "ITEM_NOT_READY": "A Pluggy ainda está lendo este banco. Tente de novo em alguns minutos.",
-    "CONSENT_EXPIRED": "O consentimento expirou. Renove-o em Conexões; o histórico fica guardado.",
-    "LOGIN_ERROR": "O banco recusou o acesso. Autorize a conexão de novo em Conexões.",
+    "CONSENT_EXPIRED": "O consentimento expirou. Renove a conexão; o histórico fica guardado.",
+    "LOGIN_ERROR": "O banco recusou o acesso. Autorize a conexão de novo.",
     "ITEM_ERROR": "A Pluggy não conseguiu atualizar este banco. Os dados podem estar atrasados.",
     "PARTIAL_SUCCESS": "O banco entregou só parte dos dados à Pluggy. Pode faltar algum lançamento.",
     "ACCOUNT_ABSENT": "Uma conta deixou de vir do banco. Se ela foi encerrada, marque isso em Contas.",

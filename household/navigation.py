@@ -1,4 +1,4 @@
-"""The workspace's menu. An item whose URL name does not exist is left out."""
+"""The workspace's menu."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from functools import cached_property
 
 from django.contrib.auth.models import User
 from django.http import HttpRequest
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 
 SHORTCUTS = 4  # the first items of the menu are the phone's bottom bar
 
@@ -25,10 +25,7 @@ class Item:
 
     @cached_property
     def url(self) -> str:
-        try:
-            return reverse(self.url_name)
-        except NoReverseMatch:
-            return ""
+        return reverse(self.url_name)
 
 
 Sections = list[tuple[str, list[Item]]]
@@ -128,7 +125,7 @@ class Menu:
 
 def collaborator_home(request: HttpRequest) -> str:
     """The first thing that they were granted."""
-    return next(item.url for item in [*_used_extras(request), SETTINGS_HOME] if item.url)
+    return next(iter(_used_extras(request)), SETTINGS_HOME).url
 
 
 def _used_extras(request: HttpRequest) -> list[Item]:
@@ -142,7 +139,7 @@ def _offered(sections: Sections, request: HttpRequest) -> Sections:
     return [
         (heading, shown)
         for heading, items in sections
-        if (shown := [item for item in items if item.url and (everything or item.for_collaborators)])
+        if (shown := [item for item in items if everything or item.for_collaborators])
     ]
 
 

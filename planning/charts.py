@@ -19,13 +19,12 @@ from typing import Any, NamedTuple
 from django.conf import settings
 from django.utils.safestring import SafeString
 
-from finance.days import parse_month
+from finance.days import MONTH_NAMES, parse_month
 from finance.money import format_money, major
 
-_MONTHS = "janeiro fevereiro março abril maio junho julho agosto setembro outubro novembro dezembro".split()  # noqa: SIM905
 _UNITS = ((10**12, " tri"), (10**9, " bi"), (10**6, " mi"), (10**3, " mil"), (1, ""))
 _WIDTH, _HEIGHT = 640, 200
-_MOST_TICKS, _MOST_TICKS_ON_A_PHONE = 13, 6
+_MOST_TICKS, _LETTERS_ON_A_PHONE = 13, 38
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -38,13 +37,13 @@ def month_labels(months: Iterable[int | str]) -> list[Label]:
     """From `month_number`s or YYYY-MM. More than a year of them also shows the year."""
     numbers = [parse_month(month) if isinstance(month, str) else month for month in months]
     return [
-        Label(_MONTHS[month][:3] + (f"/{year % 100:02d}" if len(numbers) > 12 else ""), f"{_MONTHS[month]} de {year}")
-        for year, month in (divmod(number, 12) for number in numbers)
+        Label(name[:3] + (f"/{year % 100:02d}" if len(numbers) > 12 else ""), f"{name} de {year}")
+        for year, name in ((number // 12, MONTH_NAMES[number % 12]) for number in numbers)
     ]
 
 
 def day_labels(days: Iterable[date]) -> list[Label]:
-    return [Label(f"{day.day} {_MONTHS[day.month - 1][:3]}", f"{day:%d/%m/%Y}") for day in days]
+    return [Label(f"{day.day} {MONTH_NAMES[day.month - 1][:3]}", f"{day:%d/%m/%Y}") for day in days]
 
 
 @dataclass(frozen=True)
@@ -64,6 +63,7 @@ class Mark(NamedTuple):
     text: str
     series: int = 0
     tone: str | None = None
+    below: bool = False  # for a lowest point, which has the line above it
 
 
 class Slice(NamedTuple):
@@ -166,7 +166,7 @@ class _Plot(Chart):
         letters = max(len(label.short) for label in labels)
         step = ceil(len(labels) / (_MOST_TICKS if letters <= 3 else _MOST_TICKS * 2 // 3))
         shown = range(0, len(labels), step)
-        thinned = 1 if len(shown) * (letters + 1) <= 48 else ceil(len(shown) / (_MOST_TICKS_ON_A_PHONE - 2))
+        thinned = ceil(len(shown) * (letters + 1) / _LETTERS_ON_A_PHONE)
         # A missing date can be inferred from its neighbours and a name cannot, so names take two lines instead.
         staggered = isinstance(self.labels[0], str) and letters > 3 and step == 1
         for place, index in enumerate(shown):
@@ -250,9 +250,8 @@ class Lines(_Plot):
         left, top = self._x(view, mark.at), view.y(value)
         x, y = _across(left), _down(top)
         anchor = "start" if left < _WIDTH / 3 else "end" if left > _WIDTH * 2 / 3 else "middle"
-        words = (
-            f'<text x="{x}" y="{y}" dy="{20 if value < 0 else -11}" text-anchor="{anchor}">{_text(mark.text)}</text>'
-        )
+        lift = 20 if (mark.below or value < 0) and top < _HEIGHT - 20 else -11  # never on the axis' labels
+        words = f'<text x="{x}" y="{y}" dy="{lift}" text-anchor="{anchor}">{_text(mark.text)}</text>'
         return f'<g class="chart-point tone-{_text(mark.tone or "")}"><circle cx="{x}" cy="{y}" r="4.5"/>{words}</g>'
 
 

@@ -11,6 +11,7 @@ from caderninho.demo.parties import Party, digits
 from caderninho.demo.simulator import Credentials, Item, Payload
 from finance.money import major
 from household.documents import punctuated
+from planning.forecast.business_days import business_day_from
 
 
 def reais(minor: int) -> Decimal:
@@ -20,11 +21,6 @@ def reais(minor: int) -> Decimal:
 def midnight(day: date) -> str:
     """The start of that day in São Paulo."""
     return f"{day}T03:00:00.000Z"
-
-
-def weekday(day: date) -> date:
-    """That day, or the Monday after a weekend."""
-    return day + timedelta(7 - day.weekday()) if day.weekday() >= 5 else day
 
 
 def identifier(*parts: object) -> str:
@@ -159,7 +155,9 @@ class Checking(Account):
 
     def boleto(self, day: date, price: int, party: Party, scheduled: bool = False) -> None:
         text = f"Pagamento de boleto - {party.name}"
-        self.add(Row(weekday(day), -price, text, party.category or Category.BOLETO, "BOLETO", party), scheduled)
+        self.add(
+            Row(business_day_from(day), -price, text, party.category or Category.BOLETO, "BOLETO", party), scheduled
+        )
 
     def transfer(self, day: date, minor: int, to: "Checking") -> None:
         category = Category.OWN_PIX if to.bank.holder == self.bank.holder else Category.PIX

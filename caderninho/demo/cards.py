@@ -5,12 +5,13 @@ from dataclasses import dataclass, field
 from datetime import date
 from enum import Enum, auto
 
-from caderninho.demo.accounts import Account, Checking, Row, identifier, midnight, reais, weekday
+from caderninho.demo.accounts import Account, Checking, Row, identifier, midnight, reais
 from caderninho.demo.categories import Category
 from caderninho.demo.parties import Party, digits
 from caderninho.demo.simulator import Payload
 from finance.days import add_months, day_in_month, month_label, month_number
 from finance.money import major, spread
+from planning.forecast.business_days import business_day_from
 
 PAYMENT = "PAGAMENTO_FATURA"
 CARRIED = "Saldo anterior"
@@ -122,7 +123,7 @@ class Card(Account):
         return month_number(day) + (day.day >= self.closing_day)
 
     def _due(self, month: int) -> date:
-        return weekday(day_in_month(month + (self.due_day < self.closing_day), self.due_day))
+        return business_day_from(day_in_month(month + (self.due_day < self.closing_day), self.due_day))
 
     def as_account(self) -> Payload:
         open_month = self._cycle(self.bank.today)

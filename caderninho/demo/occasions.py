@@ -2,13 +2,14 @@
 
 from datetime import timedelta
 
-from caderninho.demo.accounts import Row, weekday
+from caderninho.demo.accounts import Row
 from caderninho.demo.cards import Charge
 from caderninho.demo.categories import Category
 from caderninho.demo.couple import MARINA, RAFAELS_ENDING, Couple
 from caderninho.demo.parties import company, person
 from caderninho.demo.routines import AMAZON, HEALTH_PLAN, MERCADO_LIVRE, PIZZERIA, RENNER
 from finance.days import month_number
+from planning.forecast.business_days import business_day_from
 
 
 def follow_the_calendar(couple: Couple) -> None:
@@ -31,7 +32,13 @@ def follow_the_calendar(couple: Couple) -> None:
     for refunded_on in couple.every_year(6, 30):
         tax_office = company("Receita Federal")
         couple.itau.add(
-            Row(weekday(refunded_on), couple.around(2_300_00), "Restituição IRPF", Category.WINDFALL, party=tax_office)
+            Row(
+                business_day_from(refunded_on),
+                couple.around(2_300_00),
+                "Restituição IRPF",
+                Category.WINDFALL,
+                party=tax_office,
+            )
         )
 
 
@@ -49,12 +56,12 @@ def see_doctors(couple: Couple) -> None:
     """The health plan pays back part of each visit to the paediatrician."""
     paediatrician = person("Otávio Lacerda Bonfim", Category.CLINICS)
     for months in range(2, 24, 4):
-        couple.itau.pix(weekday(couple.months_ago(months, 9)), -550_00, paediatrician)
-        day, text = weekday(couple.months_ago(months, 24)), f"Reembolso - {HEALTH_PLAN.name}"
+        couple.itau.pix(business_day_from(couple.months_ago(months, 9)), -550_00, paediatrician)
+        day, text = business_day_from(couple.months_ago(months, 24)), f"Reembolso - {HEALTH_PLAN.name}"
         couple.itau.add(Row(day, 312_40, text, Category.HEALTH_PLAN, "TED", HEALTH_PLAN))
     for months in range(1, 24, 6):
         dentist = company("Clínica Odontológica Riso Franco", Category.DENTIST)
-        couple.nubank.pix(weekday(couple.months_ago(months, 19)), -380_00, dentist)
+        couple.nubank.pix(business_day_from(couple.months_ago(months, 19)), -380_00, dentist)
     couple.itau_card.buy(couple.months_ago(5, 13), 426_00, company("Laboratório Vita Clara", Category.CLINICS, 8071))
 
 

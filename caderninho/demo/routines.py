@@ -2,11 +2,12 @@
 
 from datetime import timedelta
 
-from caderninho.demo.accounts import Row, weekday
+from caderninho.demo.accounts import Row
 from caderninho.demo.categories import Category
 from caderninho.demo.couple import RAFAELS_ENDING, Couple
 from caderninho.demo.parties import company, person
 from finance.days import day_in_month
+from planning.forecast.business_days import business_day_from
 
 MARINAS_EMPLOYER = company("Vértice Azul Tecnologia Ltda")
 RAFAELS_EMPLOYER = company("Instituto de Artes Sabiá")
@@ -33,9 +34,9 @@ def earn(couple: Couple) -> None:
         (couple.itau, MARINAS_EMPLOYER, 1, 15_840_62, 5),
         (couple.bb, RAFAELS_EMPLOYER, 5, 6_318_40, 3),
     ]:
-        pay = [(weekday(day_in_month(month, day)), "Salário", 1, month) for month in couple.months]
+        pay = [(business_day_from(day_in_month(month, day)), "Salário", 1, month) for month in couple.months]
         for month in (month for month in couple.months if month % 12 + 1 in {11, 12}):
-            pay.append((weekday(day_in_month(month, 18)), "13º salário", 2, month))
+            pay.append((business_day_from(day_in_month(month, 18)), "13º salário", 2, month))
         for payday, text, divisor, month in pay:
             minor = couple.price_then(salary, month, raised_in) // divisor
             account.add(Row(payday, minor, f"{text} - {employer.name}", Category.SALARY, "FOLHA_PAGAMENTO", employer))
@@ -47,7 +48,7 @@ def run_studio(couple: Couple) -> None:
     for month in couple.months:
         fees = [couple.random.randrange(1_900_00, 3_700_00, 50_00) for _ in range(2)]
         for client, fee in zip(couple.random.sample(CLIENTS, 2), fees, strict=True):
-            day = weekday(day_in_month(month, couple.random.randint(2, 19)))
+            day = business_day_from(day_in_month(month, couple.random.randint(2, 19)))
             couple.inter.pix(day, fee, client, Category.BUSINESS)
         couple.inter.boleto(day_in_month(month, 20), couple.price_then(86_05, month, 2), tax_office)
         couple.inter.boleto(day_in_month(month, 12), 139_00, company("Adobe", Category.DIGITAL))
@@ -67,7 +68,7 @@ def pay_boletos(couple: Couple) -> None:
             due = couple.around(couple.price_then(price, month, adjusted_in), variation)
             account.boleto(day_in_month(month, day), due, party)
     # The next condominium fee is already scheduled.
-    upcoming = (weekday(couple.months_ago(months, 7)) for months in (0, -1))
+    upcoming = (business_day_from(couple.months_ago(months, 7)) for months in (0, -1))
     couple.itau.boleto(next(day for day in upcoming if day > couple.today), 1_186_00, CONDOMINIUM, scheduled=True)
 
 
@@ -79,7 +80,9 @@ def send_pix(couple: Couple) -> None:
         couple.bb.transfer(day_in_month(month, 9), 1_400_00, couple.mercado_pago)
         couple.nubank.pix(day_in_month(month, 26), -couple.price_then(640_00, month, 3), THERAPIST)
         couple.nubank.pix(day_in_month(month, 11), -60_00, company("Associação Patas da Rua", Category.DONATIONS))
-        fee = Row(weekday(day_in_month(month, 10)), -34_90, "Tarifa pacote de serviços", Category.ACCOUNT_FEES)
+        fee = Row(
+            business_day_from(day_in_month(month, 10)), -34_90, "Tarifa pacote de serviços", Category.ACCOUNT_FEES
+        )
         couple.bb.add(fee)
     first = day_in_month(couple.months[0], 1)
     for day in (first + timedelta(days) for days in range((couple.today - first).days + 1)):

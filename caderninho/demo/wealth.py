@@ -4,12 +4,13 @@ from collections import Counter
 from datetime import date, timedelta
 from decimal import Decimal
 
-from caderninho.demo.accounts import Bank, Checking, Row, identifier, midnight, reais, weekday
+from caderninho.demo.accounts import Bank, Checking, Row, identifier, midnight, reais
 from caderninho.demo.categories import Category
 from caderninho.demo.couple import Couple
 from caderninho.demo.simulator import Payload
 from finance.days import day_in_month, month_number
 from finance.money import spread
+from planning.forecast.business_days import business_day_from
 
 FINANCED, TERM, MONTHS_SINCE_SIGNING = 420_000_00, 360, 50
 MONTHLY_INTEREST = Decimal("0.0079")
@@ -36,7 +37,7 @@ def pay_mortgage(couple: Couple) -> None:
     """SAC: equal parts of the principal, plus interest on what is left."""
     signed, outstanding, releases = couple.this_month - MONTHS_SINCE_SIGNING, FINANCED, []
     for number, principal in enumerate(spread(FINANCED, TERM), start=1):
-        day = weekday(day_in_month(signed + number, 10))
+        day = business_day_from(day_in_month(signed + number, 10))
         if day > couple.today:
             break
         payment = principal + round(outstanding * MONTHLY_INTEREST) + INSURANCE_AND_FEE
@@ -97,7 +98,7 @@ def collect_yield(couple: Couple) -> None:
 def invest(couple: Couple) -> None:
     """Each account's surplus feeds one investment, so this comes after every other row."""
     start, pension = day_in_month(couple.months[0], 1), []
-    for day in (day for month in couple.months if (day := weekday(day_in_month(month, 20))) <= couple.today):
+    for day in (day for month in couple.months if (day := business_day_from(day_in_month(month, 20))) <= couple.today):
         couple.itau.add(Row(day, -600_00, "Contribuição previdência PGBL", Category.PENSION, "APLICACAO_FINANCEIRA"))
         pension.append((day, 600_00))
     cdb = _level(couple.itau, 6_000_00, "Aplicação CDB DI", "Resgate CDB DI")

@@ -108,7 +108,6 @@ def accounts(request: HttpRequest) -> HttpResponse:
             ("Ocultas", [account for account in balances.accounts if account.left_out == "hidden"]),
             ("Encerradas ou desconectadas", [a for a in balances.accounts if a.left_out in ("closed", "disconnected")]),
         ],
-        "takes_rows": any(account.origin != Origin.PLUGGY for account in in_use),
         "importing": "IMPORT_UNFINISHED" in codes,
         "only_importing": codes == {"IMPORT_UNFINISHED"},
     }

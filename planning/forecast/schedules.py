@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from itertools import count
 from typing import Literal, NamedTuple
 
-from finance.days import day_in_month, month_number
+from finance.days import MONTH_NAMES, day_in_month, month_number
 from planning.forecast.business_days import business_day_from, nth_business_day
 
 Frequency = Literal["weekly", "fortnightly", "monthly", "bimonthly", "quarterly", "half_yearly", "yearly"]
@@ -35,7 +35,6 @@ CADENCES: dict[Frequency, Cadence] = {
 COUNTED_TIMINGS = ("business_day", "labor_day")
 MOST_BUSINESS_DAYS = 23
 _WEEKDAYS = ("segunda", "terça", "quarta", "quinta", "sexta", "sábado", "domingo")
-_MONTHS = "janeiro fevereiro março abril maio junho julho agosto setembro outubro novembro dezembro"
 
 
 def day_by(timing: Timing, month: int, day: int) -> date:
@@ -101,5 +100,5 @@ class Schedule:
             when = "último dia útil" if number >= MOST_BUSINESS_DAYS else f"{number}º dia útil"
         else:
             when = "último dia" if number == 31 else f"dia {number}"
-        month = f" de {_MONTHS.split()[self.start.month - 1]}" if self.frequency == "yearly" else ""
+        month = f" de {MONTH_NAMES[self.start.month - 1]}" if self.frequency == "yearly" else ""
         return f"{label}, {when}{month}"

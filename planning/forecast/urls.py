@@ -4,6 +4,7 @@ from planning.forecast.pages import recurrences, simulator, upcoming
 
 urlpatterns = [
     path("proximos/", upcoming.upcoming, name="upcoming"),
+    path("proximos/a-pagar/", upcoming.next_bills, name="next_bills"),
     path("proximos/simular/", simulator.simulator, name="simulator"),
     path("proximos/recorrencias/", recurrences.recurrences, name="recurrences"),
     path("proximos/nova-recorrencia/", recurrences.recurrence_new, name="recurrence_new"),

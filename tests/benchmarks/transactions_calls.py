@@ -26,7 +26,7 @@ CALLS = [
         lambda client: {"id": e.transaction(client)},
         page=lambda client: f"/lancamentos/detalhes/{e.transaction(client)}/",
     ),
-    Call("Review queue", "get_review", page="/revisao/"),
+    Call("Review queue", "get_review", page="/lancamentos/revisao/"),
     Call("Month-end checklist", "get_month_end", page="/fechar-o-mes/"),
     Call("Transactions, a common word", LISTING, {"text": "farmacia"}, "/lancamentos/?text=farmacia"),
     Call("Transactions, nearly all posted", LISTING, {"status": "POSTED"}, "/lancamentos/?status=POSTED"),

@@ -148,7 +148,9 @@ def test_a_reimbursement_is_offered_its_likely_expense(pluggy, bank, browser_ses
     browser_session.post(f"{LIST}alterar/{credit['id']}/", {"reimburses": dinner["id"]})
     assert month() == ("2020.00", "0.00")
     assert "A despesa e o reembolso" in browser_session.get(f"{LIST}detalhes/{dinner['id']}/").text
-    browser_session.post("/revisao/responder/", {"id": dinner["id"], "answer": "reject", "other_id": credit["id"]})
+    browser_session.post(
+        "/lancamentos/revisao/responder/", {"id": dinner["id"], "answer": "reject", "other_id": credit["id"]}
+    )
     assert month() == ("2200.00", "180.00")
 
 
@@ -168,8 +170,8 @@ def test_editing_a_whole_filter_reaches_the_rows_that_were_counted(pluggy, bank,
 def test_the_queue_is_answered_on_its_page(pluggy, bank, browser_session):
     row = bank.pix("05/05", "-400.00", MARINA)
     pluggy.sync()
-    assert "O que acontece com o dinheiro" in browser_session.get("/revisao/").text
-    page = browser_session.post("/revisao/responder/", {"id": row["id"], "answer": "saved"}, follow=True)
+    assert "O que acontece com o dinheiro" in browser_session.get("/lancamentos/revisao/").text
+    page = browser_session.post("/lancamentos/revisao/responder/", {"id": row["id"], "answer": "saved"}, follow=True)
     assert "Nada para revisar" in page.text
     assert "O que você já respondeu" in page.text
 

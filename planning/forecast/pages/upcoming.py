@@ -21,6 +21,7 @@ from planning.forecast.upcoming import Due, Forecast, TotalCourse, get_forecast
 
 HORIZONS = {"1": "1 mês", "3": "3 meses", "6": "6 meses", "12": "12 meses"}
 _SHEET = timedelta(weeks=5)
+_SOON, _MOST_SOON = timedelta(days=30), 5
 SOURCES = {
     "bill": ("Fatura", "credit-card", "bill"),
     "scheduled": ("Agendado", "calendar-check", "transaction"),
@@ -75,6 +76,15 @@ def upcoming(request: HttpRequest) -> HttpResponse:
     return render(request, "planning/forecast/upcoming.html", context)
 
 
+def next_bills(request: HttpRequest) -> HttpResponse:
+    """The overview's card. It is fetched after that page, which then never waits for a projection."""
+    whose = {name: request.GET.get(name) or None for name in ("space_id", "person_id")}
+    forecast = get_forecast(Caller.of(request), whose | {"to": today() + _SOON, "limit": 1000})
+    bills, categories = [due for due in forecast.due if due.amount_minor < 0 and not due.to_account], Categories()
+    lines = [_line(due, categories.look(due.category)) for due in bills[:_MOST_SOON]]
+    return render(request, "planning/forecast/next_bills.html", {"lines": lines})
+
+
 def _cells(forecast: Forecast, total: TotalCourse | None, first: date) -> list[Cell]:
     categories, by_day = Categories(), defaultdict(list)
     for due in forecast.due:
@@ -101,6 +111,6 @@ def _chart(total: TotalCourse, first: date) -> Lines:
         "Saldo previsto, dia a dia",
         day_labels(first + timedelta(offset) for offset in range(len(balances))),
         series,
-        mark=Mark((lowest.date - first).days, words, tone="red" if lowest.balance_minor < 0 else None),
+        mark=Mark((lowest.date - first).days, words, tone="red" if lowest.balance_minor < 0 else None, below=True),
         currency=total.currency,
     )

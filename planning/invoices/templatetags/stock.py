@@ -3,7 +3,8 @@ from decimal import Decimal
 from django import template
 
 from planning.invoices.decimals import format_decimal
-from planning.invoices.models import Movement, Status, Suggestion
+from planning.invoices.models import Invoice, Movement, Status, Suggestion
+from planning.invoices.payments import invoices_paid_by
 
 register = template.Library()
 register.filter("quantity", format_decimal)
@@ -26,3 +27,10 @@ def dollars(nano_usd: int | None) -> str:
 def label(value: str) -> str:
     """Of an invoice's status, a movement's kind or a suggestion's source."""
     return str(_LABELS[value])
+
+
+@register.filter
+def has_invoice(entry_id: str) -> bool:
+    """For the transaction's drawer, which only administrators open."""
+    invoices = Invoice.objects.all()
+    return invoices.exists() and bool(invoices_paid_by(entry_id, invoices))
