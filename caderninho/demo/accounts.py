@@ -155,9 +155,8 @@ class Checking(Account):
 
     def boleto(self, day: date, price: int, party: Party, scheduled: bool = False) -> None:
         text = f"Pagamento de boleto - {party.name}"
-        self.add(
-            Row(business_day_from(day), -price, text, party.category or Category.BOLETO, "BOLETO", party), scheduled
-        )
+        row = Row(business_day_from(day), -price, text, party.category or Category.BOLETO, "BOLETO", party)
+        self.add(row, scheduled)
 
     def transfer(self, day: date, minor: int, to: "Checking") -> None:
         category = Category.OWN_PIX if to.bank.holder == self.bank.holder else Category.PIX

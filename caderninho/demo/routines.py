@@ -80,10 +80,8 @@ def send_pix(couple: Couple) -> None:
         couple.bb.transfer(day_in_month(month, 9), 1_400_00, couple.mercado_pago)
         couple.nubank.pix(day_in_month(month, 26), -couple.price_then(640_00, month, 3), THERAPIST)
         couple.nubank.pix(day_in_month(month, 11), -60_00, company("Associação Patas da Rua", Category.DONATIONS))
-        fee = Row(
-            business_day_from(day_in_month(month, 10)), -34_90, "Tarifa pacote de serviços", Category.ACCOUNT_FEES
-        )
-        couple.bb.add(fee)
+        charged_on = business_day_from(day_in_month(month, 10))
+        couple.bb.add(Row(charged_on, -34_90, "Tarifa pacote de serviços", Category.ACCOUNT_FEES))
     first = day_in_month(couple.months[0], 1)
     for day in (first + timedelta(days) for days in range((couple.today - first).days + 1)):
         if day.weekday() == 1:

@@ -8,6 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from finance.days import month_label, parse_month, today
+from finance.models import Account
 from finance.money import format_money
 from finance.pages import welcomes_newcomers
 from household.operations.callers import Caller
@@ -37,7 +38,9 @@ def overview(request: HttpRequest) -> HttpResponse:
     month, current = parse_month(board.shown.month), parse_month(board.this_month)
     categories = Categories(filters.get("space_id"))
     whose = {name: filters.get(name) for name in ("space_id", "person_id")}
+    latest = latest_rows(whose | {"month": board.shown.month if month < current else None}, _LATEST)
     context = {
+        "brand_new": not latest and not Account.objects.exists(),
         "form": form,
         "board": board,
         "running": month == current,
@@ -48,7 +51,7 @@ def overview(request: HttpRequest) -> HttpResponse:
         "next_url": month < current and page_url("overview", filters, month=month_label(month + 1)),
         "months_chart": _months_chart(board, whose),
         "pace_chart": board.pace and board.pace.usual and _pace_chart(board.pace),
-        "latest": latest_rows(whose | {"month": board.shown.month if month < current else None}, _LATEST),
+        "latest": latest,
         "latest_url": transactions_url(whose, month=board.shown.month if month < current else None),
         "year_url": page_url("year", whose, year=min(month // 12, today().year)),
     }

@@ -41,7 +41,7 @@ class ReportForm(WhoseForm):
     previous_to = DayField(label="Comparar até", required=False)
     account_ids = AccountField(required=False, blank="Todas as contas")
     category = CategoryField(required=False, blank="Todas as categorias")
-    basis = forms.ChoiceField(label="Parcelados contam", required=False, choices=_BASES.items())
+    basis = forms.ChoiceField(label="Contar o cartão", required=False, choices=_BASES.items())
     text = forms.CharField(label="Com o texto", required=False)
 
     def __init__(self, request: HttpRequest) -> None:
