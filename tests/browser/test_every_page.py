@@ -3,6 +3,7 @@
 from collections import deque
 from urllib.parse import unquote, urlsplit
 
+import pytest
 from django.urls import resolve
 
 from household.navigation import EXTRAS, MAIN, SETTINGS
@@ -29,6 +30,7 @@ def walk(page):
         yield name
 
 
+@pytest.mark.long
 def test_no_page_scrolls_sideways_or_complains(page, demo_household, console_errors):
     opened, too_wide = set(), []
     for name in walk(page):

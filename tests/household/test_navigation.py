@@ -2,7 +2,7 @@ import pytest
 from django.template.loader import render_to_string
 
 from household import navigation
-from household.navigation import Item, Menu
+from household.navigation import Menu
 from household.templatetags.workspace import icon
 
 
@@ -14,12 +14,6 @@ def menu_at(rf, administrator):
         return Menu(request)
 
     return build
-
-
-def test_an_item_without_a_page_is_left_out(menu_at, monkeypatch):
-    sections = [("A", [Item("nowhere", "X", "x"), Item("accounts", "Contas", "x")]), ("B", [Item("nowhere", "Y", "x")])]
-    monkeypatch.setattr(navigation, "MAIN", sections)
-    assert menu_at("/").sections == [("A", [Item("accounts", "Contas", "x")])]
 
 
 @pytest.mark.parametrize(

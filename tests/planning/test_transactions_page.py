@@ -171,6 +171,7 @@ def test_the_queue_is_answered_on_its_page(pluggy, bank, browser_session):
     row = bank.pix("05/05", "-400.00", MARINA)
     pluggy.sync()
     assert "O que acontece com o dinheiro" in browser_session.get("/lancamentos/revisao/").text
+    assert f'href="{LIST}" aria-current="page"' in browser_session.get("/lancamentos/revisao/").text
     page = browser_session.post("/lancamentos/revisao/responder/", {"id": row["id"], "answer": "saved"}, follow=True)
     assert "Nada para revisar" in page.text
     assert "O que você já respondeu" in page.text

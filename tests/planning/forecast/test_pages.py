@@ -47,6 +47,16 @@ def test_linking_a_late_one(browser, pluggy, bank):
     assert "Não é este" in browser.get(reverse("recurrence", args=[key])).text
 
 
+def test_the_overview_asks_for_the_next_bills_which_leave_income_out(browser, pluggy, bank):
+    pluggy.sync()
+    assert "Nada a pagar" in browser.get(reverse("next_bills")).text
+    rent(bank, name="Aluguel")
+    rent(bank, name="Mesada", amount_minor=300_00)
+    assert f'hx-get="{reverse("next_bills")}' in browser.get(reverse("overview")).text
+    text = browser.get(reverse("next_bills")).text
+    assert ("Aluguel" in text, "Mesada" in text) == (True, False)
+
+
 def test_the_demo_fills_the_pages(demo_household, client, administrator):
     client.force_login(administrator)
     found = {row.name: row for row in listed()}

@@ -34,6 +34,8 @@ def test_a_later_row_is_found_by_amount_day_and_cnpj_and_split(invoice, bank, pl
     found = details(invoice).bank
     assert [[row.id for row in rows] for rows in (found.paid_by, found.candidates)] == [[paid["id"]], [other["id"]]]
     assert [get_invoices(OPERATOR, {"transaction_id": row["id"]}).count for row in (paid, other)] == [1, 0]
+    drawers = [browser_session.get(f"/lancamentos/detalhes/{row['id']}/").text for row in (paid, other)]
+    assert ["/notas/?lancamento=" in drawer for drawer in drawers] == [True, False]
     edit_product(OPERATOR, {"id": product("arroz").id, "category": "Mercado"})
     for _ in range(2):
         browser_session.post(f"/notas/{invoice}/dividir/")
