@@ -31,8 +31,8 @@ def follow_the_calendar(couple: Couple) -> None:
             card.buy_in_parts(bought_on, couple.around(price, 10), shop, count)
     for refunded_on in couple.every_year(6, 30):
         tax_office = company("Receita Federal")
-        day, refund = business_day_from(refunded_on), couple.around(2_300_00)
-        couple.itau.add(Row(day, refund, "Restituição IRPF", Category.WINDFALL, party=tax_office))
+        paid_on, refund = business_day_from(refunded_on), couple.around(2_300_00)
+        couple.itau.add(Row(paid_on, refund, "Restituição IRPF", Category.WINDFALL, party=tax_office))
 
 
 def go_on_holiday(couple: Couple) -> None:

@@ -81,7 +81,7 @@ def pay_mortgage(couple: Couple) -> None:
 def collect_yield(couple: Couple) -> None:
     """Itaú sweeps part of the salary away until the bills are due; other accounts just earn a little."""
     for month in couple.months:
-        swept, out, back = 8_000_00, day_in_month(month, 3), day_in_month(month, 10)
+        swept, out, back = 8_000_00, business_day_from(day_in_month(month, 3)), day_in_month(month, 10)
         couple.itau.add(Row(out, -swept, "APL APLIC AUT MAIS", Category.SWEEP, "APLICACAO_FINANCEIRA"))
         couple.itau.add(Row(back, swept, "RES APLIC AUT MAIS", Category.SWEEP, "RESGATE_APLIC_FINANCEIRA"))
         if out <= couple.today < back:

@@ -27,7 +27,7 @@ class TransactionForm(OperationForm):
 
     date = DayField(label="Data", initial=today)
     movement = forms.ChoiceField(
-        choices={"out": "Gasto", "in": "Entrada", "transfer": "Transferência"}, initial="out", widget=forms.RadioSelect
+        choices={"out": "Gasto", "in": "Receita", "transfer": "Transferência"}, initial="out", widget=forms.RadioSelect
     )
     description = forms.CharField(label="Descrição", required=False)
     category = CategoryField(kind=EXPENSE, required=False, blank="Automática")

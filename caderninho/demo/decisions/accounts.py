@@ -32,9 +32,9 @@ def decide(caller: Caller, couple: Couple) -> None:
     additional = {"number": RAFAELS_ENDING, "name": "Adicional do Rafael", "person_id": rafael}
     save_account(caller, {"id": imported_id(couple.itau_card), "card": additional})
     save_category(caller, {"name": "Feira", "group": "Alimentação", "icon": "apple"})
-    # Both start empty, so their past is known. The wallet is filled by that day's withdrawal.
+    # Both start empty, so their past is known. The wallet is filled by Rafael's withdrawal of that day.
     opened = {"opened_on": couple.months_ago(1, 15), "opening_minor": 0}
-    save_account(caller, {"name": "Carteira", "type": "cash", **opened})
+    save_account(caller, {"name": "Carteira", "type": "cash", "person_id": rafael, **opened})
     save_account(caller, {"name": "Vale-refeição", "type": "meal_voucher", **opened})
     fields = ("date", "account_id", "amount_minor", "description", "category")
     rows = [dict(zip(fields, (couple.today - timedelta(days), *rest), strict=True)) for days, *rest in _JOTTED]

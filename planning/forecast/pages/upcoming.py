@@ -14,6 +14,7 @@ from finance.money import HOME_CURRENCY, format_money
 from household.operations.callers import Caller
 from planning.accounts.forms import account_choices
 from planning.accounts.roster import roster
+from planning.categories import standard
 from planning.categories.names import Categories, Look
 from planning.charts import Lines, Mark, Series, day_labels
 from planning.forecast.projection import farthest_day
@@ -80,9 +81,14 @@ def next_bills(request: HttpRequest) -> HttpResponse:
     """The overview's card. It is fetched after that page, which then never waits for a projection."""
     whose = {name: request.GET.get(name) or None for name in ("space_id", "person_id")}
     forecast = get_forecast(Caller.of(request), whose | {"to": today() + _SOON, "limit": 1000})
-    bills, categories = [due for due in forecast.due if due.amount_minor < 0 and not due.to_account], Categories()
-    lines = [_line(due, categories.look(due.category)) for due in bills[:_MOST_SOON]]
+    categories = Categories()
+    lines = [_line(due, categories.look(due.category)) for due in filter(_is_a_bill, forecast.due)][:_MOST_SOON]
     return render(request, "planning/forecast/next_bills.html", {"lines": lines})
+
+
+def _is_a_bill(due: Due) -> bool:
+    stays_home = due.to_account or (due.source != "bill" and due.category in (standard.TRANSFERS, standard.INVESTMENTS))
+    return due.amount_minor < 0 and not stays_home
 
 
 def _cells(forecast: Forecast, total: TotalCourse | None, first: date) -> list[Cell]:
