@@ -16,6 +16,7 @@ from django.db import connections
 from caderninho import address, cluster, health, heartbeat, machines
 from caderninho.process_group import STOP_SIGNALS, ProcessGroup
 from caderninho.web_server import WebServer
+from planning.invoices.tasks import resume_queues
 from sync import schedule
 
 logger = logging.getLogger(__name__)
@@ -35,6 +36,7 @@ def serve(host: str, port: int, on_ready: Callable[[], object], only: Role | Non
         cluster_name = stack.enter_context(machines.cluster_name()) if only != "web" else None
         if cluster_name:
             schedule.start()
+            resume_queues()
         drained = Supervisor(listener, cluster_name).run(on_ready)
     if cluster_name:
         heartbeat.trace().unlink(missing_ok=True)

@@ -1,6 +1,7 @@
 """Runs imports in the foreground, to their end."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from multiprocessing import get_context, parent_process
 from time import sleep, time
 
@@ -42,7 +43,12 @@ def finish_runs(run_ids: Iterable[str]) -> None:
 def _share_runs(run_ids: list[str]) -> None:
     """Like the cluster's two workers: one process reads a page while the other publishes its own."""
     connection.close()  # a child must not share it
-    helper = get_context("fork").Process(target=finish_runs, args=(run_ids[1::2],), daemon=True)
+    helper = get_context("fork").Process(target=_help, args=(run_ids[1::2],), daemon=True)
     helper.start()
     finish_runs(run_ids[::2])
     helper.join()
+
+
+def _help(run_ids: list[str]) -> None:
+    with suppress(Exception, KeyboardInterrupt):  # the command takes over what is left, and reports its own failure
+        finish_runs(run_ids)

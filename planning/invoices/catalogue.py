@@ -3,6 +3,7 @@
 from planning.invoices import (
     ai,
     companies,
+    exports,
     listing,
     originals,
     products,
@@ -16,6 +17,7 @@ from planning.invoices import (
 __all__ = [
     "ai",
     "companies",
+    "exports",
     "listing",
     "originals",
     "products",

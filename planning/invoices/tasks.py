@@ -79,3 +79,9 @@ def book_queue(stock_id: str) -> None:
         if time.monotonic() > deadline:
             enqueue(BOOK_QUEUE, stock_id)
             return
+
+
+def resume_queues() -> None:
+    """At start-up, for invoices whose task failed for good."""
+    for stock_id in Invoice.objects.filter(status=Status.QUEUED).order_by().values_list("stock", flat=True).distinct():
+        enqueue(BOOK_QUEUE, stock_id)

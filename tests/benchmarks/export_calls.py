@@ -7,6 +7,8 @@ investments loans spending comparison year income_tax year_end_balances"""
 CALLS = [
     Call("Export the year as XLSX", page="/exportar/year/?format=xlsx"),
     *(step(f"export_{table}") for table in TABLES.split()),
+    step("export_products"),
+    step("export_invoices"),
     Call("A year's transactions, as CSV", "export_transactions", YEAR),
     step("export_bill", lambda d: {"bill_id": e.bill(d)}),
     step("export_ofx", lambda d: {"account_id": e.bank_account(d), **YEAR}),

@@ -25,7 +25,7 @@ from tests.planning.reading import edit
 
 PAGES = (
     "transactions", "reports", "year", "income_tax", "cards", "installments", "upcoming", "recurrences",
-    "wealth", "investments", "assets", "loans", "budgets",
+    "wealth", "investments", "assets", "loans", "budgets", "products", "invoices",
 )  # fmt: skip
 
 
