@@ -17,6 +17,7 @@ from planning.entries.decisions import Answer, Edit
 from planning.entries.derive import derive
 from planning.entries.events import NOTHING, Answered, Decisions, Event, Filing, Said
 from planning.entries.ids import entries_named
+from planning.entries.kinds import Reason
 from planning.entries.marks import groups_that_look_for, mark_stale
 from planning.entries.models import Entry
 from planning.entries.rows import EntryRow, Part
@@ -29,8 +30,11 @@ from planning.matching.rows import Row
 from planning.rules.reach import compiled_rules
 
 _as_purchase = attrgetter(
-    "source_day", "row_id", "account_id", "magnitude", "currency", "document", "merchant", "payee_words", "installments"
-)
+    "source_day", "row_id", "account_id", "magnitude", "currency", "document", "merchant", "payee_words",
+    "plan_id", "installment", "installments",
+)  # fmt: skip
+# What a person said of a whole purchase that also holds for each of its instalments.
+_PASSED_ON = ("category", "deleted", "description", "ignored", "kind", "note", "person_id", "space_id", "tags")
 
 
 def derive_rows(household: Household, row_ids: Collection[str], revision: int, follow: bool = True) -> None:
@@ -67,6 +71,8 @@ def derive_into(
     mark_stale(groups_that_look_for(_purchase_days(differences)))
     if follow and (refunds := _refunds_of(differences, links)):
         derive_rows(household, refunds, revision, follow=False)
+    if follow and (parts := _parts_of_wholes(links) - {row.id for row in rows}):
+        derive_rows(household, parts, revision)
 
 
 def _rows_of_event(topics: Mapping[str, Any]) -> Sequence[str]:
@@ -78,6 +84,8 @@ def _events(rows: Sequence[Row], links: Links) -> list[Event]:
     edits = defaultdict(list)
     for row_id, *edit in fetch_by(Edit, ("row_id", "revision", "part", "field", "value"), row_id=by_id):
         edits[row_id].append((*edit, row_id))
+    for row_id, edit in _edits_of_wholes(links):
+        edits[row_id].append(edit)
     events = []
     for row in rows:
         topics = links.get(row.id, NOTHING)
@@ -88,6 +96,28 @@ def _events(rows: Sequence[Row], links: Links) -> list[Event]:
             copies = [(by_id[key], reason) for key in ids if (reason := links[key][Topic.EVENT].reason)]
             events.append(Event(ids[0], row, topics, copies, _latest(e for key in ids for e in edits.get(key, ()))))
     return events
+
+
+def _parts_of_wholes(links: Links) -> set[str]:
+    found = (topics[Topic.PLAN] for topics in links.values() if Topic.PLAN in topics)
+    plans = {link.other_id for link in found if link.reason == Reason.WHOLE_OF_PLAN}
+    parts = fetch(Entry.objects.filter(plan_id__gt="", plan_id__in=plans), "row_id") if plans else ()
+    return {row_id for (row_id,) in parts}
+
+
+def _edits_of_wholes(links: Links) -> Iterator[tuple[str, tuple[Any, ...]]]:
+    """For each instalment whose purchase also came as one row, what was said of that row."""
+    parts = defaultdict(list)
+    for row_id, topics in links.items():
+        if (plan := topics.get(Topic.PLAN)) and plan.details and "whole" in plan.details:
+            parts[plan.details["whole"]].append(row_id)
+    if not parts:
+        return
+    for whole, topics in load_links(parts).items():
+        parts.update(dict.fromkeys(_rows_of_event(topics), parts[whole]))
+    said = Edit.objects.filter(row_id__in=parts, part=Part.WHOLE, field__in=_PASSED_ON)
+    for whole, *edit in fetch(said, "row_id", "revision", "part", "field", "value"):
+        yield from ((row_id, (*edit, whole)) for row_id in parts[whole])
 
 
 def _latest(edits: Iterable[tuple[Any, ...]]) -> dict[int, Said]:

@@ -7,14 +7,14 @@ from planning.matching.bills import CARRIED, CHARGE_ORIGIN, labelled_as_payment,
 from planning.matching.household import CashAccount, Household
 from planning.matching.links import Link, Topic
 from planning.matching.rows import Row
-from planning.matching.transfers import SALARY, has_proof, member_in
+from planning.matching.transfers import GOES_BACK, SALARY, has_proof, member_in
 from planning.matching.wordings import Sign
 
 Nature = tuple[Kind, Reason]
 
 _PLAIN_SPENDING: Nature = (Kind.SPENDING, Reason.DEBIT)
 _PLAIN_SIGNS = frozenset({Sign.EXPENSE, Sign.PIX})
-_REFUND_SIGNS = frozenset({Sign.REFUND, Sign.RETURN, Sign.REVERSAL})
+_REFUND_SIGNS = GOES_BACK | {Sign.REFUND}
 _PAIRED = {
     Reason.CANCELLED: Kind.CANCELLED,
     Reason.DEBT_CLOSED: Kind.CARRIED,
@@ -32,10 +32,10 @@ def nature_of(row: Row, pair: Link | None, household: Household) -> Nature:
         return _PAIRED[reason], reason
     if pair and pair.reason == Reason.CONFIRMED_TRANSFER:
         return _between_accounts(row, pair, household)
-    if Sign.YIELD in signs and not row.debit:
-        return Kind.INCOME, Reason.YIELD
     if not signs.isdisjoint(CARRIED):
         return Kind.CARRIED, Reason.CARRIED
+    if Sign.YIELD in signs and not row.debit:
+        return Kind.INCOME, Reason.YIELD
     if Sign.INVESTMENT in signs and not (row.debit and (Sign.TAX in signs or Sign.OPENS_WITH_COST in signs)):
         return (Kind.INCOME_RETURN, Reason.YIELD) if Sign.YIELD in signs else (Kind.INVESTMENT, Reason.INVESTMENT)
     if pair:
@@ -85,7 +85,7 @@ def _of_debit(row: Row, household: Household) -> Nature:
         return Kind.SPENDING, Reason.UNKNOWN_CARD
     if Sign.BOLETO not in signs and has_proof(row, household):
         return _between_accounts(row, None, household)
-    if Sign.PIX in signs and (Sign.RETURN in signs or Sign.REVERSAL in signs):
+    if Sign.PIX in signs and not signs.isdisjoint(GOES_BACK):
         return Kind.INCOME_RETURN, Reason.PIX_RETURNED
     return _PLAIN_SPENDING
 
@@ -101,7 +101,7 @@ def _of_bank_credit(row: Row, household: Household) -> Nature:
     says_refund = not signs.isdisjoint(_REFUND_SIGNS)
     if Sign.CARD_FUNDING in signs:
         return Kind.BORROWED, Reason.CARD_FUNDING
-    if not signs.isdisjoint(SALARY):
+    if not signs.isdisjoint(SALARY) and not says_refund:
         return Kind.INCOME, Reason.SALARY
     if Sign.LOAN in signs and not says_refund:
         return Kind.BORROWED, Reason.BORROWED

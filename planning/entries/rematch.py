@@ -164,8 +164,14 @@ def _match_card_pix(rows: Sequence[Row], household: Household, verdicts: Verdict
     cards = {account.family for account in household.accounts.values() if account.is_card}
     days = {credit.day + shift for credit in credits for shift in shifts}
     nearby = Entry.objects.filter(payee_words__isnull=False, source_day__in=days, account_id__in=cards)
-    charges = load_rows(household, [row_id for (row_id,) in fetch(nearby, "row_id")])
-    return card_pix.match_charges(fundings, charges, household, verdicts)
+    found = fetch(nearby, "row_id", "plan_id")
+    firsts = [row_id for row_id, plan_id in found if row_id == plan_id]  # a plan is known by its first part
+    parts = Entry.objects.filter(payee_words__isnull=False, plan_id__gt="", plan_id__in=firsts)
+    plan_of, plans = dict(fetch(parts, "row_id", "plan_id")), defaultdict(list)
+    for part in load_rows(household, plan_of):
+        plans[plan_of[part.id]].append(part)
+    charges = load_rows(household, [row_id for row_id, _ in found])
+    return card_pix.match_charges(fundings, charges, plans, household, verdicts)
 
 
 def _match_refunds(credits: Sequence[Row], household: Household, verdicts: Verdicts) -> Iterator[Link]:

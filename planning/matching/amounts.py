@@ -54,7 +54,10 @@ def match_amounts(
     confirmed = ([events.rows_of(by_id[key])[0] for key in pair if key in by_id] for pair in verdicts.transfers)
     settle(_confirmed_transfers(confirmed, cancelled), Reason.CONFIRMED_TRANSFER)
     settle(card_bills.cancellations(free), Reason.DEBT_CLOSED)
-    paid = settle(card_bills.payments(free, household), Reason.PAYS_CARD)
+    shown, echoes = card_bills.payments_shown(free)
+    paid = settle(card_bills.payments(shown, free, household), Reason.PAYS_CARD)
+    # An echo must neither swallow an unrelated debit nor push its payment onto one.
+    paid += settle(card_bills.payments(echoes, free, household, only_labelled=True), Reason.PAYS_CARD)
     settle(
         card_bills.payments_of_totals(free, bills, [by_id[credit] for credit, _ in paid], household), Reason.PAYS_BILL
     )

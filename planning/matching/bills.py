@@ -11,7 +11,7 @@ from planning.matching.household import AccountFacts, Household
 from planning.matching.links import Verdicts
 from planning.matching.pairing import Edge, SameAmount, pair_off
 from planning.matching.rows import Row
-from planning.matching.transfers import has_proof, member_in
+from planning.matching.transfers import GOES_BACK, has_proof, member_in
 from planning.matching.wordings import Sign
 
 PAYMENT_DAYS = 5
@@ -21,6 +21,7 @@ CYCLE_DAYS = 40
 CHARGE_ORIGIN, CHARGE_MARK = "bill", "#charge"
 
 CARRIED = frozenset({Sign.CARRIED, Sign.FINANCING_CREDIT, Sign.DEBT_CLOSED})
+_NO_PAYMENT = CARRIED | GOES_BACK | {Sign.FINANCING_PART}
 _COSTS = frozenset({Sign.INTEREST, Sign.FEE, Sign.OPENS_WITH_COST})
 _CHARGE_NAMES = {
     "IOF": "IOF",
@@ -43,8 +44,7 @@ class BillFacts(NamedTuple):
 def pays_the_card(row: Row) -> bool:
     """A card's credit for a payment of its bill."""
     says_so = Sign.BILL_PAYMENT in row.signs or Sign.PAYMENT in row.signs
-    other = Sign.REVERSAL in row.signs or Sign.FINANCING_PART in row.signs or not row.signs.isdisjoint(CARRIED)
-    return says_so and row.account.is_card and not row.debit and not other
+    return says_so and row.account.is_card and not row.debit and row.signs.isdisjoint(_NO_PAYMENT)
 
 
 def labelled_as_payment(row: Row, household: Household) -> bool:
@@ -53,24 +53,33 @@ def labelled_as_payment(row: Row, household: Household) -> bool:
     return labelled and (not row.to_private_person or member_in(row, household) is not None)
 
 
-def payments(rows: Sequence[Row], household: Household) -> Iterator[Edge]:
-    """Each payment that a card shows, with the bank debits that could have made it."""
+def payments_shown(rows: Sequence[Row]) -> tuple[list[Row], list[Row]]:
+    """The payments that cards show, and their echoes: some banks show one payment again, in other words."""
     credits = [row for row in rows if not row.debit and pays_the_card(row)]
+    nearby = SameAmount(credits)
+    echoes = {
+        credit.id: credit
+        for credit in credits
+        for other in nearby.near(credit, ECHO_DAYS)
+        if (other.day, other.id) < (credit.day, credit.id) and other.account.family == credit.account.family
+        if other.text.folded != credit.text.folded
+    }
+    return [credit for credit in credits if credit.id not in echoes], list(echoes.values())
+
+
+def payments(
+    credits: Sequence[Row], rows: Sequence[Row], household: Household, only_labelled: bool = False
+) -> Iterator[Edge]:
+    """Each of those payments, with the bank debits that could have made it."""
     debits = SameAmount(row for row in (rows if credits else ()) if row.debit and not row.account.is_card)
-    same_credits = SameAmount(credits)
     for credit in credits:
-        # Some banks show one payment twice, in different words. The echo must not swallow an unrelated debit.
-        is_echo = any(
-            (other.day, other.id) < (credit.day, credit.id)
-            and other.account.family == credit.account.family
-            and other.text.folded != credit.text.folded
-            for other in same_credits.near(credit, ECHO_DAYS)
-        )
         for debit in debits.near(credit, PAYMENT_DAYS):
             labelled = labelled_as_payment(debit, household)
-            if labelled or not (is_echo or debit.to_private_person):
+            # Some cards' boletos name the holder as their beneficiary.
+            own_boleto = Sign.BOLETO in debit.signs and member_in(debit, household)
+            if labelled or (not only_labelled and (own_boleto or not debit.to_private_person)):
                 explained = Sign.INVESTMENT in debit.signs or has_proof(debit, household)
-                yield (not labelled, explained, is_echo, debit.days_from(credit)), credit.id, debit.id
+                yield (not labelled, explained, debit.days_from(credit)), credit.id, debit.id
 
 
 def payments_of_totals(
@@ -137,7 +146,8 @@ def charges_without_rows(
         for row in nearby.near(charge, 366):
             on_bills = bill_ids.get(row.id) or {row.card.get("bill_id", "")} - {""}
             on_this = not on_bills.isdisjoint(twins[bill.account.family, bill.due_date])
-            likely = not on_bills and row.days_from(charge) <= CYCLE_DAYS and not row.signs.isdisjoint(_COSTS)
+            in_its_cycle = row.day <= bill.due_date and row.days_from(charge) <= CYCLE_DAYS
+            likely = not on_bills and in_its_cycle and not row.signs.isdisjoint(_COSTS)
             if row.account.family == bill.account.family and (on_this or likely):
                 edges.append(((not on_this, row.days_from(charge)), charge.id, row.id))
     matched = dict(pair_off(edges, verdicts))

@@ -123,13 +123,16 @@ def _unlikeness(row: Row, other: Row) -> tuple[int, bool, bool]:
 
 
 def _same_part(one: Row, other: Row) -> bool:
-    """A file dates every part by its purchase, where the bank's own feed may date each by its bill."""
+    """A file may date every part by its purchase, and a bank dates a part anew when it reaches a bill."""
+    if not one.installment or one.installment != other.installment:
+        return False
+    number = one.installment.number
     file, feed = (one, other) if one.origin == "file" else (other, one)
-    if file.origin != "file" or not file.installment or file.installment != feed.installment:
+    if file.origin != "file" and not (one.origin == other.origin and number > 1 and _same_shop(one, other)):
         return False
     if file.purchase_day and feed.purchase_day:
         return file.purchase_day == feed.purchase_day
-    day = add_months(file.day, file.installment.number - 1) if file.purchase_day else file.day
+    day = add_months(file.day, number - 1) if file.origin == "file" and file.purchase_day else file.day
     # Less than a month, or it could be the part of a like purchase made a month later.
     return _same_shop(file, feed) and abs((day - feed.day).days) < PART_DRIFT_DAYS
 

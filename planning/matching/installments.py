@@ -66,15 +66,18 @@ def match_plans(rows: Sequence[Row], verdicts: Verdicts) -> Iterator[Link]:
     plans = _plans([row for row in rows if row.installment and row.debit])
     others = {row.id: row for row in rows if not (row.installment and row.debit)}
     credits = dict(pair_off(_financing_credits(plans, list(others.values())), verdicts))
+    wholes = dict(pair_off(_wholes(plans, list(others.values())), verdicts))
     for plan in plans:
         credit = others.get(credits.get(plan.id, ""))
         interest = spread(plan.whole - credit.magnitude, plan.total) if credit else None
         for part in plan.parts:
             details = _details(part, plan)
+            if plan.id in wholes:
+                details["whole"] = wholes[plan.id]
             if interest:
                 details["principal"] = str(max(0, part.row.magnitude - interest[part.number - 1]))
             yield Link(part.row.id, Topic.PLAN, Reason.FINANCED_BILL if credit else "", plan.id, details)
-    for plan_id, whole_id in pair_off(_wholes(plans, list(others.values())), verdicts):
+    for plan_id, whole_id in wholes.items():
         yield Link(whole_id, Topic.PLAN, Reason.WHOLE_OF_PLAN, plan_id)
 
 

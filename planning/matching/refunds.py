@@ -8,7 +8,7 @@ from typing import NamedTuple
 from planning.entries.kinds import Reason
 from planning.matching.links import Link, Topic, Verdicts
 from planning.matching.rows import Row
-from planning.matching.words import REFUND_WORDS, one_within_other
+from planning.matching.words import NAMELESS_WORDS, REFUND_WORDS, one_within_other
 
 REFUND_DAYS = 90
 
@@ -42,7 +42,7 @@ def match_refunds(
         words, document, merchant = credit.text.words - REFUND_WORDS, credit.payee_document, credit.named()[0]
         related = (
             purchase
-            for payee in set().union(*(payees.get(term, ()) for term in {document, merchant, *words}))
+            for payee in set().union(*(payees.get(term, ()) for term in {document, merchant, *words - NAMELESS_WORDS}))
             if (document == payee[0] and _is_whole(document))
             or (merchant and merchant == payee[1])
             or one_within_other(words, set(payee[2].split()))

@@ -110,10 +110,15 @@ class Row:
         number, total, mark = self.card.get("installment_number"), self.card.get("total_installments"), self.text.mark
         if not total:
             is_own_date = self.text.could_be_date and mark == (self.day.day, self.day.month)
-            return None if is_own_date else mark
-        if not number:
-            number = mark.number if mark else month_number(self.day) - month_number(self.purchase_day or self.day) + 1
-        return Installment(number, total) if 1 <= number <= total <= MOST_INSTALLMENTS and total > 1 else mark
+            return None if is_own_date and Sign.FINANCING_PART not in self.signs else mark
+        if total == 1:
+            return None
+        if not number and mark and mark.total == total:
+            return mark
+        if not number:  # in the month of its purchase, it may as well be the whole of it
+            months = month_number(self.day) - month_number(self.purchase_day or self.day)
+            return Installment(months + 1, total) if 0 < months < total <= MOST_INSTALLMENTS else None
+        return Installment(number, total) if number <= total <= MOST_INSTALLMENTS else mark
 
     @property
     def purchase_day(self) -> date | None:
@@ -126,7 +131,9 @@ class Row:
 
     @property
     def to_private_person(self) -> bool:
-        return bool(self.document) and len(self.document) != CNPJ_LENGTH
+        if self.document:
+            return len(self.document) != CNPJ_LENGTH
+        return "document_number" in self.party and self.party["document_number"].get("type") == "CPF"
 
     def named(self) -> tuple[str, str]:
         """Who it was with: a key that is the same on each of their rows (empty if it names nobody), and a name."""

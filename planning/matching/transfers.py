@@ -11,11 +11,12 @@ TRANSFER_DAYS = 5
 SUGGESTION_DAYS = 3
 
 SALARY = frozenset({Sign.SALARY, Sign.PORTED_SALARY})
+GOES_BACK = frozenset({Sign.RETURN, Sign.REVERSAL})
 # These carry the holder's own document although the money is gone.
-_SPENT_ANYWAY = frozenset({Sign.CASH, Sign.TOP_UP, Sign.TAX, Sign.LOAN})
+_SPENT_ANYWAY = frozenset({Sign.CASH, Sign.TOP_UP, Sign.TAX, Sign.LOAN, Sign.OPENS_WITH_COST})
 _SOMETHING_ELSE = _SPENT_ANYWAY | SALARY | {
-    Sign.BILL_PAYMENT, Sign.CARD_FUNDING, Sign.CARRIED, Sign.EXPENSE, Sign.INVESTMENT, Sign.OPENS_WITH_COST,
-    Sign.REFUND, Sign.RETURN, Sign.REVERSAL, Sign.YIELD,
+    Sign.BILL_PAYMENT, Sign.CARD_FUNDING, Sign.CARRIED, Sign.EXPENSE, Sign.INVESTMENT, Sign.REFUND,
+    Sign.RETURN, Sign.REVERSAL, Sign.YIELD,
 }  # fmt: skip
 
 
@@ -25,12 +26,15 @@ def member_in(row: Row, household: Household) -> Member | None:
 
 def has_proof(row: Row, household: Household) -> bool:
     """That the other side is the household's too. A boleto also needs its matching credit."""
-    if row.account.is_card or (row.debit and not row.signs.isdisjoint(_SPENT_ANYWAY)):
+    spent_anyway = not row.signs.isdisjoint(_SPENT_ANYWAY)
+    if row.account.is_card or (row.debit and spent_anyway):
         return False
     if member := member_in(row, household):
         return row.debit or member.connected or not member.is_company
     if row.debit and Sign.PORTED_SALARY in row.signs:
         return True
+    if spent_anyway and not row.signs.isdisjoint(GOES_BACK):  # "Estorno de recarga"
+        return False
     return Sign.SAME_HOLDER in row.signs and not _names_a_stranger(row, household)
 
 
@@ -51,7 +55,7 @@ def transfers(rows: Sequence[Row], household: Household) -> Iterator[Edge]:
             if other.id in proven:
                 if row is credit:
                     continue  # the debit's turn finds this pair
-            elif not (_is_silent(other, household) and _could_reach(row, other)):
+            elif not (_is_silent(other, row, household) and _could_reach(row, other)):
                 continue
             elif row is credit and not row.signs.isdisjoint(SALARY):
                 continue  # salary stays income unless a debit is known to have gone to a member
@@ -103,10 +107,14 @@ def _names_a_stranger(row: Row, household: Household) -> bool:
     return bool(row.party_name) and not any(member.is_called(row.party_name) for member in members)
 
 
-def _is_silent(row: Row, household: Household) -> bool:
+def _is_silent(row: Row, proven: Row, household: Household) -> bool:
     """Like 'TED RECEBIDA': it names nobody outside the household, and claims to be nothing else."""
     if row.merchant or not row.signs.isdisjoint(_SOMETHING_ELSE) or _names_a_stranger(row, household):
         return False
+    if member_in(row, household):  # and yet it has no proof: a business with no connected account paid it
+        return False
+    if Sign.BOLETO in row.signs & proven.signs and not row.debit:  # a deposit by boleto, however it is worded
+        return True
     # Banks cut names short.
     names = [word for member in household.members.values() for name in member.names for word in name.split()]
     return bool(row.party_name) or all(any(name.startswith(word) for name in names) for word in row.text.key.split())

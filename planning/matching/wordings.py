@@ -41,16 +41,18 @@ class Sign(Enum):
 
 _PAY = r"(pagamento|pagto|pgto|pag|pg)\b\.?"
 _PRODUCTS = (
-    r"cdb|rdb|lci|lca|poup\w*|fundos?|tesouro|invest\w*|aut|autom\w*|financeira|renda fixa|caixinhas?|cofrinhos?"
-    r"|porquinho|aplic\w*|previdencia"
+    r"cdb|rdb|lci|lca|poup|poupanca|fundos?|tesouro|inv|invest\w*|aut|autom|automatic[oa]|financeira|renda fixa"
+    r"|caixinhas?|cofrinhos?|porquinho|aplic|aplicacao|aplicacoes|previdencia"
 )
+_CARDS = r"nubank|itau\w*|bradesco|santander|caixa|inter|c6|xp|btg|ourocard|credicard|visa|master\w*|elo|amex"
 
 # Each pattern is tried at the start of every word of the folded description.
 WORDINGS = {
     Sign.BILL_PAYMENT: rf"{_PAY} ?(de |da |do )?(fat\b|fatura|cartao (de )?cred|cartao$)|fatura (paga|(do |de )?cartao)"
-    r"|gastos? c(artao|/ cartao)? (de )?credito|deb(ito)?\.? aut\w*\.? (de )?(fatura|cartao)",
+    r"|gastos? c(artao|/ cartao)? (de )?credito|deb(ito)?\.? aut\w*\.? (de )?(fatura|cartao)"
+    rf"|(debito|antecipacao|adiantamento) (d[ea] )?fatura|(fatura|{_PAY} ?(d[eo] )?cartao) (do )?({_CARDS})\b",
     Sign.PAYMENT: r"^(pagamento|pagto|pgto)\b|pagamento (recebido|on ?line|(via )?pix|com saldo|efetuado)"
-    r"|(inclusao de|obrigado pelo) pagamento|^debito automatico$",
+    r"|(inclusao de|obrigado pelo|^credito( de)?) pagamento|^debito automatico$|^pag\.? boleto",
     Sign.BOLETO: rf"boleto|{_PAY} ?(de )?(titulo|tit\b|cobranca)",
     Sign.CARD_FUNDING: r"valor adicionado na conta por cartao",
     Sign.CARRIED: r"saldo (em |de |do )?(atraso|rotativo|anterior|financiado)|credito d[eo] (atraso|rotativo)"
@@ -60,23 +62,25 @@ WORDINGS = {
     Sign.DIVIDEND: r"dividendos|jcp\b|juros s\S* ?(o )?capital",
     Sign.FEE: r"iof\b|tarifa|tar\b|anuidade",
     Sign.FINANCING_CREDIT: r"credito (de |do )?parcelamento",
-    Sign.FINANCING_PART: r"parc(elamento|ela|el)?\.? ?(de |da )?fatura|fatura parcelada"
+    Sign.FINANCING_PART: r"parc(elamento|ela|el)?\.? ?(de |da )?fat(ura|\b)|fatura parcelada"
     r"|financiam\w*\.? (de |da )?fatura",
     Sign.INTEREST: r"juros|multa (de |por )?atraso|multa$|encargos?\b|mora\b",
     Sign.INVESTMENT: rf"(apl|aplic|aplicacao|resg|resgate)\b.*\b({_PRODUCTS})\b|res aplic|^(aplicacao|resgate)$"
-    r"|rende facil|invest facil|dinheiro (reservado|retirado|guardado|resgatado)|tesouro direto",
+    r"|rende facil|invest facil|dinheiro (reservado|retirado|guardado|resgatado)|tesouro direto"
+    r"|(guardado|retirado|resgatado) [nd][ao] (caixinha|cofrinho|porquinho)",
     # "Crédito, Financiamento e Investimento" is part of many a bank's name, which some statements spell out.
-    Sign.LOAN: r"emprestimo|financiamento(?! e inv)|financ (imob|veic)"
-    r"|credito (pessoal|consignado|imobiliario|liberado)"
-    r"|libera\w+ (de )?credito|prest(acao)?\.? (hab|imob|da casa)|consorcio|capital de giro",
-    Sign.OPENS_WITH_COST: r"^(juros|iof|multa|encargos?|mora|tarifa|tar)\b",
+    Sign.LOAN: r"emprest(imo|\b)|^consignado|financiamento(?! e inv)|financ (imob|veic)"
+    r"|cred(ito)?\.? (pessoal|consignado|imobiliario|liberado|contratado)"
+    r"|(libera|contrata)\w+ (de )?(credito|cdc)|prest(acao)?\.? (hab|imob|da casa)|capital de giro"
+    rf"|(^|(parc\w*|deb\w*|{_PAY})\.? (d[eo] )?)consorcio",
+    Sign.OPENS_WITH_COST: r"^(estorno (d[eao] )?)?(juros|iof|multa|encargos?|mora|tarifa|tar)\b",
     Sign.PIX: r"pix\b",
     Sign.REFUND: r"reembols|ressarc|cashback|chargeback",
-    Sign.RETURN: r"estorn|devoluc|devolvid|dev\.? pix",
+    Sign.RETURN: r"estorn|devol(uc|vid|\b)|dev\.? pix|reembolso enviado",
     Sign.SALARY: r"salario|salarial|folha (de )?(pagamento|pagto)|pro.?labore|proventos",
-    Sign.TAX: r"(darf|iptu|ipva|irpf|irrf|gps|dare)\b|impostos?\b|tributos?\b|receita federal|simples nacional"
-    rf"|das[ -]+(mei|simples)|{_PAY} (de |do )?das$|^das$|^ir\b",
-    Sign.TOP_UP: r"recarga",
+    Sign.TAX: r"(darf|iptu|ipva|irpf|irrf|itbi|inss|gps|dare)\b|impostos?\b|tributos?\b|receita federal"
+    rf"|simples nacional|das[ -]+(mei|simples)|{_PAY} (de |do )?das$|^das$|^ir\b",
+    Sign.TOP_UP: r"recargas?\b|credito (de |para )?celular",
     Sign.YIELD: r"rend\.? (pago|poup|aplic)|(?<!banco )rendimentos?\b|remuner\w*\.? (basica|aplic)",
 }
 
@@ -89,10 +93,16 @@ CATEGORIES = {
     "04": Sign.SAME_HOLDER,
     "0401": Sign.CASH,
     "0501": Sign.BOLETO,
+    "0502": Sign.CASH,
+    "0507": Sign.PIX,
     "05090001": Sign.BOLETO,
+    "05090004": Sign.PIX,
     "0510": Sign.BILL_PAYMENT,
+    "07010002": Sign.TOP_UP,
     "0809": Sign.REFUND,
     "15": Sign.TAX,
+    "1704": Sign.TAX,
+    "19050004": Sign.TAX,
 }
 EXPENSE_ROOTS = {f"{root:02d}" for root in range(6, 22)}
 
@@ -128,6 +138,8 @@ def signs_in(folded: str) -> frozenset[Sign]:
 def all_signs(worded: frozenset[Sign], category_id: str, *types: str) -> frozenset[Sign]:
     """Everything that a row says, less what its own words contradict."""
     signs = set(worded)
+    if Sign.LOAN in worded:  # "Empréstimo 13º salário"
+        signs.discard(Sign.SALARY)
     signs.update(sign for start, sign in CATEGORIES.items() if category_id.startswith(start))
     signs.update(sign for part, sign in OPERATIONS.items() if any(part in name for name in types))
     if category_id[:2] in EXPENSE_ROOTS:

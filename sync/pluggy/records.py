@@ -47,13 +47,13 @@ def account_fields(account: payloads.Account, sandbox: bool) -> Fields:
     balance = _minor(account, "balance_minor")
     for card in account.get("credit", {}).get("additional_cards", []):
         card["number"] = last_digits(card.get("number", ""))
-    bank_code = re.match(r"\s*([0-9]{3})(?![0-9])", account.get("bank", {}).get("transfer_number", ""))
+    bank_code = re.match(r"\s*([0-9]{3}(?![0-9])|[0-9]{1,2}(?=/))", account.get("bank", {}).get("transfer_number", ""))
     return {
         "type": account["type"],
         "subtype": account.get("subtype", "")[:40],
         "name": (account.get("name") or account.get("marketing_name") or AccountType(account["type"]).label)[:200],
         "number": last_digits(number) if is_card else number[:60],
-        "bank_code": bank_code[1] if bank_code else "",
+        "bank_code": bank_code[1].zfill(3) if bank_code else "",
         "currency": currency,
         "details": _within(contracts.AccountDetails, account),
         # Pluggy gives a real card's debt as positive.

@@ -5,8 +5,8 @@ from datetime import date
 import pytest
 
 from planning.entries.models import Entry
-from tests.banks import MARINA, party
-from tests.planning.reading import edit, entry, month
+from tests.banks import MARINA, OTAVIO, party
+from tests.planning.reading import assert_equal_to_a_rebuild, edit, entry, month
 
 GARAGE = party("Oficina do Lauro")
 
@@ -19,10 +19,11 @@ def test_one_payment_takes_one_debit_and_prefers_the_labelled_one(pluggy, bank, 
     assert (entry(labelled).kind, entry(rent).kind) == ("bill_payment", "spending")
 
 
-def test_a_payment_shown_twice_takes_one_debit(pluggy, bank, card):
+@pytest.mark.parametrize("text", ["PAGTO BOLETO BANCO", "Pagamento de fatura"])
+def test_a_payment_shown_twice_takes_one_debit(pluggy, bank, card, text):
     card.row("10/05", "-800.00", "Pagamento recebido")
     card.row("11/05", "-800.00", "PAGAMENTO ON LINE")
-    bank.row("10/05", "-800.00", "PAGTO BOLETO BANCO")
+    bank.row("10/05", "-800.00", text)
     bank.row("13/05", "-800.00", "PAGTO BOLETO ESCOLA")
     pluggy.sync()
     assert month() == ("800.00", "0.00")
@@ -44,6 +45,24 @@ def test_a_pix_to_a_person_pays_no_bill(pluggy, bank, card, text):
     bank.pix("10/05", "-1003.00", GARAGE, text=text)
     pluggy.sync()
     assert month() == ("1003.00", "0.00")
+
+
+@pytest.mark.parametrize(
+    ("receiver", "spending"), [(MARINA, "0.00"), (GARAGE, "700.00"), ({"documentNumber": {"type": "CPF"}}, "700.00")]
+)
+def test_a_cards_boleto_may_name_its_holder(pluggy, bank, card, receiver, spending):
+    card.row("10/05", "-700.00", "Pagamento recebido")
+    bank.pix("09/05", "-700.00", receiver, text="PAGTO BOLETO", operationType="BOLETO")
+    pluggy.sync()
+    assert month() == (spending, "0.00")
+
+
+def test_the_ways_to_label_a_card_payment(pluggy, bank, card):
+    for n, text in enumerate(("PAGAMENTO CARTAO NUBANK", "FATURA ITAUCARD", "DEBITO DE FATURA", "COMPRA CARTAO VISA")):
+        card.bill(f"1{n}/05", f"10{n}.00")
+        bank.row("10/05", f"-10{n}.00", text)
+    pluggy.sync()
+    assert month() == ("103.00", "0.00")
 
 
 def test_a_bills_total_proves_one_labelled_debit(pluggy, bank, card):
@@ -83,6 +102,13 @@ def test_a_bills_charge_counts_once_with_or_without_its_row(pluggy, card):
     assert month(4) == ("0.00", "0.00")
 
 
+def test_an_equal_fee_of_the_next_cycle_is_not_a_bills_charge(pluggy, card):
+    card.bill("10/05", "100.00", closing="03/05", charges=[("IOF", "3.50")])
+    card.row("20/05", "3.50", "IOF", pending=True)
+    pluggy.sync()
+    assert month() == ("7.00", "0.00")
+
+
 def test_only_the_excess_of_a_financed_bill_is_spending(pluggy, card):
     card.row("12/03", "-1000.00", "Crédito de parcelamento", "05100000")
     parts = [card.row(f"12/0{2 + n}", "366.70", f"Parcelamento de fatura {n}/3") for n in (1, 2, 3)]
@@ -102,6 +128,7 @@ def test_a_financed_bill_with_no_credit_counts_whole_and_is_doubted(pluggy, card
     [
         (GARAGE, "Oficina do Lauro", "334.72"),
         (GARAGE, "Pix no crédito", "334.72"),
+        (GARAGE, "L F NOGUEIRA", "334.72"),
         (GARAGE, None, "320.00"),
         (GARAGE, "SUPERMERCADO", "654.72"),
         (MARINA, "Marina Albuquerque Prado", "14.72"),
@@ -117,6 +144,24 @@ def test_a_pix_paid_by_card(pluggy, bank, card, payee, charge, spending):
         card.row("08/05", "334.72", charge)
     pluggy.sync()
     assert month() == (spending, "0.00")
+
+
+def test_someone_elses_card_funds_no_pix(pluggy, bank):
+    bank.row("07/05", "320.00", "Valor adicionado na conta por cartão de crédito")
+    bank.pix("07/05", "-320.00", GARAGE)
+    pluggy.item(OTAVIO).card().row("07/05", "330.00", "Pix no crédito")
+    pluggy.sync()
+    assert month() == ("650.00", "0.00")
+
+
+def test_money_kept_from_a_charge_in_parts_costs_each_parts_excess(pluggy, bank, card):
+    bank.row("07/03", "900.00", "Valor adicionado na conta por cartão de crédito")
+    bank.pix("07/03", "-900.00", MARINA)
+    for n in (1, 2, 3):
+        card.row(f"07/0{2 + n}", "330.00", f"Pix no crédito {n}/3")
+        pluggy.sync()
+    assert [month(n) for n in (3, 4, 5)] == [("30.00", "0.00")] * 3
+    assert_equal_to_a_rebuild()
 
 
 def test_parts_stamped_with_the_purchase_date_move(pluggy, card):
@@ -161,6 +206,23 @@ def test_marks_in_descriptions(pluggy, card, text, mark):
     assert (entry(row).installment, entry(row).installments) == mark
 
 
+@pytest.mark.parametrize(
+    ("text", "metadata", "mark"),
+    [
+        ("LOJA 01/05", {"installmentNumber": 1, "totalInstallments": 1}, (None, None)),
+        ("LOJA 2/6", {"totalInstallments": 6}, (2, 6)),
+        ("LOJA", {"totalInstallments": 6, "purchaseDate": "2026-03-02"}, (3, 6)),
+        ("LOJA", {"totalInstallments": 6, "purchaseDate": "2026-05-02"}, (None, None)),
+        ("LOJA", {"totalInstallments": 6}, (None, None)),
+        ("PARCELAMENTO FAT 02/05", None, (2, 5)),
+    ],
+)
+def test_marks_beside_metadata(pluggy, card, text, metadata, mark):
+    row = card.row("02/05", "10.00", text, creditCardMetadata=metadata)
+    pluggy.sync()
+    assert (entry(row).installment, entry(row).installments) == mark
+
+
 def test_what_makes_one_plan(pluggy, card):
     drifting = [card.row("11/04", "121.50", "Tintas 1/6"), card.row("11/05", "121.42", "Tintas 2/6")]
     others = [card.row("11/05", "121.42", "Tintas 2/6"), card.row("11/05", "121.42", "Tintas 1/6")]
@@ -180,3 +242,18 @@ def test_a_purchase_beside_its_own_instalments(pluggy, card, whole, day, april):
     card.part("06/04", "420.00", "MOVEIS AURORA 1/3", 1, 3, "06/04", card.bill("25/04", "420.00"))
     pluggy.sync()
     assert month(4) == (april, "0.00")
+
+
+def test_edits_of_a_whole_purchase_pass_to_its_instalments(pluggy, card):
+    card.row("01/01", "1.00", "ANUIDADE")
+    whole = card.row("06/04", "1260.00", "MOVEIS AURORA", creditCardMetadata={"totalInstallments": 3})
+    pluggy.sync()
+    edit(whole, note="sofá", date="2026-03-01")
+    card.rows[-1] = whole | {"id": pluggy.next_id("linha")}
+    parts = [card.part(f"06/0{3 + n}", "420.00", "MOVEIS AURORA", n, 3, "06/04") for n in (1, 2)]
+    pluggy.sync()
+    assert ([entry(part).note for part in parts], month(4)) == (["sofá", "sofá"], ("420.00", "0.00"))
+    edit(whole, ignored=True)
+    edit(parts[1], ignored=False)
+    assert (month(4), month(5)) == (("0.00", "0.00"), ("420.00", "0.00"))
+    assert_equal_to_a_rebuild()

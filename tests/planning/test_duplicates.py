@@ -106,6 +106,7 @@ def test_a_renewed_consent_doubles_nothing_and_the_later_edit_wins(pluggy, bank)
         ({}, True),
         ({"owner": "Otávio", "taxNumber": OTAVIO["documentNumber"]["value"]}, True),
         ({"number": "00012345-6"}, True),
+        ({"bankData": {"transferNumber": "33/1/12345-6"}}, False),
         ({"subtype": "SAVINGS_ACCOUNT"}, False),
         ({"bankData": {"transferNumber": "237/1/12345-6"}}, False),
     ],
@@ -138,6 +139,16 @@ def test_a_twice_connected_card_keeps_one_plan_and_one_charge(pluggy, card):
         account.bill("10/05", "100.00", charges=[("IOF", "2.00")])
     pluggy.sync()
     assert (entry(second).plan_id, month()) == (first["id"], ("102.00", "0.00"))
+
+
+@pytest.mark.parametrize(("bought", "spending"), [("06/04", "100.00"), (None, "100.00"), ("09/04", "200.00")])
+def test_a_part_dated_anew_after_a_renewed_consent_counts_once(pluggy, card, bought, spending):
+    card.part("25/05", "100.00", "SOFA", 2, 3, "06/04")
+    pluggy.sync()
+    twin = pluggy.item().card(**card.fields)
+    twin.part("06/05", "100.00", "SOFA", 2, 3, bought, twin.bill("25/05", "100.00"))
+    pluggy.sync()
+    assert month() == (spending, "0.00")
 
 
 def test_a_like_row_on_a_nearby_day_of_a_twin_is_only_doubted(pluggy, card):

@@ -49,6 +49,19 @@ CLINIC = party("Clínica Vida", "11444777000161")
         ("-9.00", "DARF", {"categoryId": "04000000"}, "spending"),
         ("-9.00", "PAGTO BOLETO", {"categoryId": "04000000"}, "spending"),
         ("-9.00", "PRESTACAO HABITACIONAL", {"categoryId": "04000000"}, "spending"),
+        ("-9.00", "TARIFA TED MESMA TITULARIDADE", {"categoryId": "04030000"}, "spending"),
+        ("-9.00", "VIVO", {"categoryId": "07010002", "paymentData": {"receiver": MARINA}}, "spending"),
+        ("-9.00", "PREFEITURA", {"categoryId": "17040000", "paymentData": {"receiver": MARINA}}, "spending"),
+        ("-9.00", "Pix RECARGAPAY", {"paymentData": {"receiver": MARINA}}, "one_leg"),
+        ("9.00", "Estorno de recarga", {"categoryId": "04000000"}, "refund"),
+        ("9.00", "EMPRESTIMO ANTECIPACAO 13 SALARIO", {}, "borrowed"),
+        ("9.00", "CRED CONSIGNADO", {}, "borrowed"),
+        ("9.00", "PAGTO SALARIO CONSORCIO VIA NORTE", {}, "income"),
+        ("9.00", "Reembolso de despesas", {"categoryId": "01010000"}, "refund"),
+        ("-9.00", "Devolução Caio", {"categoryId": "05070000"}, "income_return"),
+        ("-9.00", "Reembolso enviado pelo Pix - Caio", {}, "income_return"),
+        ("-9.00", "APLICACAO DE INSULFILM AUTOMOTIVO", {}, "spending"),
+        ("9.00", "Resgate Inv Fac", {}, "investment"),
         ("9.00", "CREDITO DE SALARIO", {"categoryId": "04030000"}, "income"),
         ("-9.00", f"Pix - MARINA A PRADO - •••.{'{0[3]}{0[4]}{0[5]}.{0[6]}{0[7]}{0[8]}'}-••", {}, "one_leg"),
     ],
@@ -67,6 +80,10 @@ def test_a_bank_row_alone(pluggy, bank, amount, text, fields, kind):
         ("-9.00", "PGTO FATURA", {}, "bill_payment"),
         ("-9.00", "CREDITO", {"operationType": "PAGAMENTO_FATURA"}, "bill_payment"),
         ("-9.00", "Pagamento Pix", {"operationType": "ESTORNO", "categoryId": "05100000"}, "refund"),
+        ("-9.00", "ESTORNO LOJA", {"categoryId": "05100000"}, "refund"),
+        ("-9.00", "PAG BOLETO BANCARIO", {}, "bill_payment"),
+        ("-9.00", "Crédito de rotativo", {"categoryId": "03060000"}, "carried"),
+        ("-9.00", "Estorno de juros de saldo em atraso", {}, "refund"),
         ("-9.00", "PAG*LOJADOZE", {}, "refund"),
         ("9.00", "Estorno de pagamento", {}, "bill_payment"),
         ("9.00", "Saldo em rotativo", {"categoryId": "02020000"}, "carried"),
@@ -138,6 +155,13 @@ def test_a_category_makes_a_refund_only_of_what_was_paid_in_90_days(pluggy, bank
     assert entry(credit).kind == kind
 
 
+def test_a_category_makes_no_refund_of_a_description_that_names_nobody(pluggy, bank):
+    bank.pix("05/05", "-900.00", DIARISTA, text="Transferência enviada")
+    bank.pix("11/05", "80.00", CLINIC, text="Transferência recebida", category="18040000")
+    pluggy.sync()
+    assert month() == ("900.00", "80.00")
+
+
 def test_a_transfer_needs_proof(pluggy, item, bank):
     his = pluggy.item(OTAVIO).bank()
     proven = bank.pix("05/05", "-1500.00", OTAVIO), his.pix("05/05", "1500.00", MARINA)
@@ -190,10 +214,11 @@ def test_same_holder_is_no_proof_when_a_stranger_is_named(pluggy, bank):
     assert month() == ("180.00", "0.00")
 
 
-def test_a_boleto_to_oneself_needs_its_credit(pluggy, item, bank):
+@pytest.mark.parametrize("text", ["Depósito por boleto", "Boleto compensado"])
+def test_a_boleto_to_oneself_needs_its_credit(pluggy, item, bank, text):
     for day, amount in (("05/05", "-400.00"), ("20/05", "-55.00")):
         bank.pix(day, amount, MARINA, text="PAGTO BOLETO", operationType="BOLETO")
-    item.bank().row("06/05", "400.00", "Depósito por boleto")
+    item.bank().row("06/05", "400.00", text)
     pluggy.sync()
     assert month() == ("55.00", "0.00")
 
@@ -229,8 +254,9 @@ def test_a_business_pays_its_owner(pluggy, bank):
     assert get_overview(OPERATOR, {"space_id": space.id}).totals[0].withdrawals_minor == 600000
 
 
-def test_a_business_with_no_connected_account_pays_income(pluggy, bank):
+def test_a_business_with_no_connected_account_pays_income(pluggy, item, bank):
     save_person(OPERATOR, {"id": "self", "name": "Marina", "businesses": [{"cnpj": "12ABC34501DE35"}]})
     bank.pix("05/05", "6000.00", STUDIO, category="04020000")
+    item.bank().pix("06/05", "-6000.00", MARINA)
     pluggy.sync()
     assert month() == ("0.00", "6000.00")
