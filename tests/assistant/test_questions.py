@@ -4,10 +4,11 @@ import json
 from fractions import Fraction
 from math import ceil
 
-from caderninho.demo.accounts import Checking, weekday
+from caderninho.demo.accounts import Checking
 from caderninho.demo.couple import RAFAELS_ENDING
 from caderninho.demo.wealth import FINANCED, MONTHLY_INTEREST, TERM
 from finance.days import day_in_month, month_label, month_number
+from planning.forecast.business_days import business_day_from
 from tests.assistant.sources import cards_of, centavos, mortgage_of, paid_to
 
 GROCERS = ("Pão de Açúcar", "Assaí Atacadista", "Açougue Boi da Serra", "Osvaldo Kenji Morita")
@@ -89,7 +90,10 @@ def test_quanto_temos_nas_contas_do_rafael(ask, couple):
 def test_de_quanto_foi_a_ultima_fatura_do_nubank_e_quando_vence(ask, couple):
     (card,) = ask("get_cards", account_ids=["Nubank Roxinho"])["cards"]
     closed, bill = card["bills"][-2], couple.nubank_card.bills[-1]
-    assert (int(closed["total_minor"]), closed["due_date"]) == (bill.total, str(weekday(day_in_month(bill.month, 15))))
+    assert (int(closed["total_minor"]), closed["due_date"]) == (
+        bill.total,
+        str(business_day_from(day_in_month(bill.month, 15))),
+    )
 
 
 def test_quanto_do_mes_que_vem_ja_esta_comprometido_com_parcelas(ask, couple):
@@ -109,7 +113,9 @@ def test_quanto_custam_as_assinaturas_do_nubank_por_ano_e_alguma_aumentou(ask):
 def test_quando_vence_a_proxima_mensalidade_da_escola(ask, couple):
     due = ask("get_forecast", account_ids=["Conta Banco do Brasil"])["due"]
     school = next(line for line in due if line["name"] == "Escola")
-    next_day = next(day for months in (0, -1) if (day := weekday(couple.months_ago(months, 8))) > couple.today)
+    next_day = next(
+        day for months in (0, -1) if (day := business_day_from(couple.months_ago(months, 8))) > couple.today
+    )
     last_paid = [row for row in couple.bb.rows if "Escola" in row.text][-1]
     assert (school["date"], int(school["amount_minor"])) == (str(next_day), last_paid.minor)
 
