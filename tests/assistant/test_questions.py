@@ -12,6 +12,8 @@ from planning.forecast.business_days import business_day_from
 from tests.assistant.sources import cards_of, centavos, mortgage_of, paid_to
 
 GROCERS = ("Pão de Açúcar", "Assaí Atacadista", "Açougue Boi da Serra", "Osvaldo Kenji Morita")
+WALLET = 200_00 - 64_00 - 20_00 - 71_50  # what is left of a withdrawal by Rafael
+MEAL_VOUCHER = 880_00 - 42_90 - 57_50 - 38_40
 
 
 def one(rows, **fields):
@@ -83,7 +85,7 @@ def test_quanto_pagamos_de_escola_para_declarar_no_imposto_de_renda(ask, couple)
 
 
 def test_quanto_temos_nas_contas_do_rafael(ask, couple):
-    balances = couple.bb.balance + couple.mercado_pago.balance + couple.inter.balance
+    balances = couple.bb.balance + couple.mercado_pago.balance + couple.inter.balance + WALLET
     assert total(ask("get_accounts", person_id="rafael"), "bank_minor") == balances
 
 
@@ -160,8 +162,7 @@ def test_qual_e_o_nosso_patrimonio_hoje(ask, couple):
     invested = sum(centavos(position["balance"]) for bank in couple.banks for position in bank.investments)
     owed = centavos(mortgage_of(couple)["payments"]["contractOutstandingBalance"])
     typed = 630_000_00 + 67_300_00 + 42_870_00 + 6_120_00  # the flat, the car, FGTS and bitcoin
-    by_hand = 84_50 + 772_40  # the wallet and the meal voucher
-    worth = held + couple.mercado_pago.pockets["Viagem"] + invested + typed + by_hand - owed
+    worth = held + couple.mercado_pago.pockets["Viagem"] + invested + typed + WALLET + MEAL_VOUCHER - owed
     assert total(ask("get_net_worth", months=0), "net_minor") == worth
 
 
