@@ -67,8 +67,8 @@ def month_sums(totals: QuerySet[Rollup], by: Sequence[str]) -> QuerySet[Any, Any
 
 def row_sums(rows: QuerySet[Model], by: Sequence[str]) -> QuerySet[Any, Any]:
     """The same, of the rows themselves."""
-    unknowns = Count("*") - Count("amount_minor")
-    return rows.values_list(*by).annotate(total=MinorSum("amount_minor"), rows=Count("*"), unknowns=unknowns)
+    groups: QuerySet[Model, Any] = rows.values_list(*by)
+    return groups.annotate(total=MinorSum("amount_minor"), rows=Count("*"), unknowns=Count("*") - Count("amount_minor"))
 
 
 class Stretches(NamedTuple):

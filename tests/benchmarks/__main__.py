@@ -7,6 +7,7 @@ import statistics
 import sys
 import tempfile
 from contextlib import closing, contextmanager
+from math import inf
 from pathlib import Path
 
 from caderninho.demo.simulator import Simulator
@@ -17,6 +18,8 @@ from tests.benchmarks.client import Client
 from tests.benchmarks.doors import Doors
 from tests.running import Installation
 
+TARGET_MILLISECONDS = 50
+
 
 def main(argv=None):
     parser = argparse.ArgumentParser("python -m tests.benchmarks", description=__doc__)
@@ -24,7 +27,9 @@ def main(argv=None):
     parser.add_argument("--seed", type=int, default=1, help="default: %(default)s")
     parser.add_argument("--repeats", type=int, default=9, help="of each call, at most (default: %(default)s)")
     parser.add_argument("--only", default="", metavar="PATTERN", help="the calls and pages whose name it matches")
-    parser.add_argument("--markdown", action="store_true", help="print the tables as Markdown")
+    parser.add_argument(
+        "--markdown", action="store_true", help="print Markdown, without the minor calls that are quick"
+    )
     options = parser.parse_args(argv)
     if options.rows < household.FEWEST_ROWS or options.repeats < 1:
         parser.error(f"use at least {household.FEWEST_ROWS} rows and one repeat")
@@ -57,7 +62,7 @@ def main(argv=None):
 
 class Tables:
     def __init__(self, markdown):
-        self.markdown, self.failures = markdown, []
+        self.markdown, self.failures, self.quick = markdown, [], 0
 
     def start(self, *headings):
         print()
@@ -68,6 +73,18 @@ class Tables:
     def row(self, label, *cells):
         plain = f"{label:<60}" + "".join(f"{cell:>14}" for cell in cells)
         print(f"| {' | '.join((label, *cells))} |" if self.markdown else plain, flush=True)
+
+    def detail(self, milliseconds, label, *cells):
+        """A row that Markdown has only if it is slow."""
+        if self.markdown and milliseconds <= TARGET_MILLISECONDS:
+            self.quick += 1
+        else:
+            self.row(label, *cells)
+
+    def end_details(self):
+        if self.quick:
+            print(f"\nThe other {self.quick} took at most {TARGET_MILLISECONDS} ms.")
+        self.quick = 0
 
     @contextmanager
     def trying(self, label):
@@ -113,12 +130,15 @@ def time_calls(tables, doors, only, repeats):
         if re.search(only, label := call.label or f"`{call.operation}`"):
             with tables.trying(label):
                 found = medians(doors, call, repeats)
-                tables.row(label, *(f"{found[column]:.1f}" if column in found else "" for column in COLUMNS))
+                cells = [f"{found[column]:.1f}" if column in found else "" for column in COLUMNS]
+                tables.detail(inf if call.label else max(found.values()), label, *cells)
+    tables.end_details()
     tables.start("Page", "median ms")
     for route in pages.pages_among(doors.routes):
         with tables.trying(route):
             if re.search(only, route) and (milliseconds := pages.page_median(doors, route, repeats)):
-                tables.row(f"`{route}`", f"{milliseconds:.1f}")
+                tables.detail(milliseconds, f"`{route}`", f"{milliseconds:.1f}")
+    tables.end_details()
 
 
 def time_commands(tables, installation, doors, rows):

@@ -58,7 +58,7 @@ def new_typed_row(doors, amount=-4200):
 
 
 def plan_terms(doors):
-    return {"description": doors.unique(), "account_id": card(doors)["id"], "total_minor": "120000", "count": 10}
+    return {"description": doors.unique(), "account_id": card(doors)["id"], "total_minor": "120000", "installments": 10}
 
 
 def new_plan(doors):
