@@ -11,7 +11,6 @@ def command_lines(installation, doors, statement_rows):
         (folder / name).write_text(text)
     return {
         "token": ("create", "Outro", "--scope", "read"),
-        "reset_second_factor": ("admin",),
         "import_statement": (statement, "--account", "Extratos"),
         "import_invoice": (invoice, "--stock", "Despensa"),
         "export": (folder / "export.zip",),

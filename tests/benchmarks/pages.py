@@ -8,7 +8,7 @@ from tests.benchmarks import examples as e
 from tests.benchmarks.calls import median
 from tests.benchmarks.doors import timed
 
-NOT_PAGES = ("/api/", "/^mcp", "/oauth/", "/.well-known/", "/favicon.ico", "/health", "/sair/")
+NOT_PAGES = ("/api/", "/^mcp", "/oauth/", "/.well-known/", "/favicon.ico", "/health", "/sair/", "/notas/sugestoes/<")
 # Timed as calls, or out of this household's reach: it has an administrator, and no scanned invoice.
 LEFT_OUT = ("/exportar/", "/dados/tudo/", "/comecar/senha/", "/notas/<slug:id>/pagina/")
 
@@ -59,7 +59,6 @@ EXAMPLES = {
     "/rateios/ratear/": e.transaction,
     "/notas/": e.invoice,
     "/notas/enviar/": lambda d: {"stock": e.company(d)["stock_id"]},
-    "/notas/sugestoes/": e.new_suggestion,
     "/notas/produtos/": e.product,
     "/notas/empresas/": lambda d: e.company(d)["id"],
     "/notas/estoques/": lambda d: e.company(d)["stock_id"],
