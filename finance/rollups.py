@@ -67,8 +67,9 @@ def month_sums(totals: QuerySet[Rollup], by: Sequence[str]) -> QuerySet[Any, Any
 
 def row_sums(rows: QuerySet[Model], by: Sequence[str]) -> QuerySet[Any, Any]:
     """The same, of the rows themselves."""
-    groups: QuerySet[Model, Any] = rows.values_list(*by)
-    return groups.annotate(total=MinorSum("amount_minor"), rows=Count("*"), unknowns=Count("*") - Count("amount_minor"))
+    figures = {"total": MinorSum("amount_minor"), "rows": Count("*"), "unknowns": Count("*") - Count("amount_minor")}
+    sums: QuerySet[Model, Any] = rows.values_list(*by).annotate(**figures)
+    return sums
 
 
 class Stretches(NamedTuple):
