@@ -36,7 +36,7 @@ class TransactionForm(OperationForm):
         label="Parcelas", required=False, min_value=1, max_value=MOST_PARTS, help_text="No cartão. O valor é o total."
     )
     tags = forms.CharField(label="Etiquetas", required=False, help_text="Separe com vírgulas.")
-    note = forms.CharField(label="Nota", required=False, widget=forms.Textarea({"rows": 2}))
+    note = forms.CharField(label="Observação", required=False, widget=forms.Textarea({"rows": 2}))
 
     def __init__(self, request: HttpRequest, accounts: list[HouseholdAccount], chosen: str | None) -> None:
         super().__init__(request, {"account_id": chosen})

@@ -66,7 +66,7 @@ def destination_new(request: HttpRequest, channel: str) -> HttpResponse:
     form = DESTINATION_FORMS[channel](request, None, channel=channel)
     return form_dialog(
         form,
-        title=f"Receber por {CHANNELS[channel]}",
+        title=f"Novo destino: {CHANNELS[channel]}",
         text=f"{form.about} Estes dados ficam criptografados e não aparecem de novo.",
         done="Destino salvo. Mande um teste para conferir.",
         back="alert_settings",
