@@ -12,7 +12,7 @@ from planning.budgets.pages import TONES
 from planning.budgets.report import status_of
 from planning.budgets.timeline import TOTAL
 from planning.reports.pages.filters import page_url
-from planning.spaces.models import PERSONAL
+from planning.spaces.models import PERSONAL, Space
 
 register = template.Library()
 
@@ -30,6 +30,7 @@ def budget_card(space_id: str | None, month: str, currency: str) -> dict[str, An
     standings = sorted(budget.standings(budget.month), key=lambda one: (one.line != TOTAL, -one.percent))
     return {
         "lines": [(budget.look(one.line), one, TONES[status_of(one)]) for one in standings[:_MOST_LINES]],
+        "space": budget.space.name if not space_id and Space.objects.count() > 1 else "",
         "currency": currency,
         "url": page_url("budgets", which),
     }
