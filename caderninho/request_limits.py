@@ -25,7 +25,7 @@ class RequestLimitsMiddleware:
         # PostgreSQL cannot even compare such a text.
         if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
             return _refuse(request, Refusal("INVALID_INPUT", "O endereço não pode conter o caractere nulo."))
-        length = request.META.get("CONTENT_LENGTH") or "0"
+        length = str(request.META.get("CONTENT_LENGTH") or 0)
         is_large = length.isdecimal() and int(length) > LARGEST_BODY and not request.path.startswith(TOKEN_DOORS)
         if is_large and int(length) > (largest := _largest_body(request)):
             return _refuse(request, TooLarge(largest))
