@@ -61,7 +61,7 @@ def test_nothing_skips_the_question(application, browser_session, shortcut):
     ("change", "error"),
     [
         ({"client_id": "unknown"}, None),
-        ({"client_id": "\0"}, None),
+        ({"client_id": "\x01"}, None),
         ({"redirect_uri": "https://other.example/callback"}, None),
         ({"redirect_uri": "https://["}, None),
         ({"redirect_uri": "https://other.example/", "response_type": "token"}, None),
