@@ -56,11 +56,17 @@ def test_a_new_token_works_in_the_api_reference(page):
     token = page.get_by_text("cad_").inner_text()
 
     page.goto("/api/docs/")
-    page.get_by_text("Caderninho status").click()
     page.get_by_role("button", name="Authorize", exact=True).click()
     page.get_by_label("auth-bearer-value").fill(token)
     page.get_by_role("button", name="Apply credentials").click()
     page.get_by_role("button", name="Close", exact=True).last.click()
+    status = page.get_by_text("Caderninho status")
+    for _ in range(100):  # only the operations in view are drawn
+        if status.count():
+            break
+        page.mouse.wheel(0, 500)
+        page.wait_for_timeout(100)
+    status.click()
     page.get_by_role("button", name="Try it out").click()
     page.get_by_role("button", name="Execute").click()
     expect(page.locator(".live-responses-table")).to_contain_text('"people"')
