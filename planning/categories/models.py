@@ -23,7 +23,7 @@ class CategoryGroup(Revised):
 class Category(Revised):
     """A category as one space offers it. Everything else knows it by its slug, so a row keeps it when it moves."""
 
-    KINDS = {EXPENSE: "Despesa", INCOME: "Receita", TRANSFER: "Transferência"}
+    KINDS = {EXPENSE: "Gasto", INCOME: "Receita", TRANSFER: "Transferência"}
 
     space = models.ForeignKey(Space, models.PROTECT, related_name="categories")
     slug = KeyField()

@@ -605,7 +605,7 @@ class Migration(migrations.Migration):
                 (
                     "kind",
                     models.CharField(
-                        choices=[("expense", "Despesa"), ("income", "Receita"), ("transfer", "Transferência")],
+                        choices=[("expense", "Gasto"), ("income", "Receita"), ("transfer", "Transferência")],
                         default="expense",
                         max_length=10,
                     ),

@@ -61,7 +61,10 @@ def test_a_collaborator_sees_no_bank_data(baker, client):
     assert details(own, baker).bank is None
     for name, data in (("get_invoices", {"transaction_id": "x"}), ("resolve_invoice", {"id": own, "split": True})):
         assert refusal_of(OPERATIONS[name], baker, data).code == "FORBIDDEN"
-    modules = {op.function.__module__ for op in OPERATIONS.values() if op.allows(baker)}
+    allowed = [op for op in OPERATIONS.values() if op.allows(baker)]
+    exports = {op.name for op in allowed if op.name.startswith("export_")}
+    assert exports == {"export_invoices", "export_ledger", "export_products"}
+    modules = {op.function.__module__ for op in allowed if op.name not in exports}
     assert all(name.startswith(("planning.invoices.", "planning.ledger.", "household.")) for name in modules)
     client.force_login(baker.user)
     assert client.get("/").url == "/notas/"
