@@ -29,7 +29,9 @@ OPEN_TO_ANYONE = {
     "/.well-known/oauth-protected-resource/mcp",
     "/.well-known/oauth-protected-resource/api/v1",
 }
-COLLABORATORS_OPERATIONS = re.compile(r"planning\.(invoices|ledger)\.|.*:export_ledger$")  # module:name
+COLLABORATORS_OPERATIONS = re.compile(
+    r"planning\.(invoices|ledger)\.|.*:export_(ledger|invoices|products)$"
+)  # module:name
 NEVER_FOR_A_TOKEN = re.compile(r"token|password|login|second_factor|grant|profile|pix_key|channel|backup|force")
 
 TOOLS = [operation for operation in OPERATIONS.values() if operation.mcp]
