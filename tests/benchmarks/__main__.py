@@ -30,26 +30,27 @@ def main(argv=None):
     parser.add_argument(
         "--markdown", action="store_true", help="print Markdown, without the minor calls that are quick"
     )
+    parser.add_argument(
+        "--keep", type=Path, metavar="FOLDER", help="keep the imported household there, or start from the one kept"
+    )
     options = parser.parse_args(argv)
     if options.rows < household.FEWEST_ROWS or options.repeats < 1:
         parser.error(f"use at least {household.FEWEST_ROWS} rows and one repeat")
 
-    items = household.generate(options.rows, options.seed, today())
+    is_kept = options.keep and options.keep.exists()
+    items = [] if is_kept else household.generate(options.rows, options.seed, today())
     expected, item_ids = household.totals(items, today()), [item.id for item in items]
     tables = Tables(options.markdown)
     with Simulator([*items, household.spare_item(today())]) as simulator, fresh_installation(simulator) as installation:
         del items
-        print(f"{options.rows:,} rows in {len(item_ids)} connections, seed {options.seed}")
-        tables.start("Import", "seconds", "rows/s", "peak MB")
-        installation.run("sync")  # migrates
-        if not options.only:
-            with fresh_installation(simulator) as by_cluster:
-                shutil.copytree(installation.data, by_cluster.data)
-                time_cluster(tables, by_cluster, item_ids, expected)
-        time_command(tables, installation, item_ids, options.rows, min(options.repeats, 3))
+        if is_kept:
+            shutil.copytree(options.keep, installation.data)
+        else:
+            time_imports(tables, options, simulator, installation, item_ids, expected)
         with closing(Doors(installation.serve())) as doors:
-            check_totals(doors, expected)
-            print("\nCount, debits and credits equal the input.")
+            if not is_kept:
+                check_totals(doors, expected)
+                print("\nCount, debits and credits equal the input.")
             time_idling(tables, installation, doors)
             time_calls(tables, doors, options.only, options.repeats)
             if not options.only:
@@ -94,6 +95,19 @@ class Tables:
         except Exception as error:
             self.failures.append(label)
             print(f"{label} failed: {error!r}", file=sys.stderr)
+
+
+def time_imports(tables, options, simulator, installation, item_ids, expected):
+    print(f"{options.rows:,} rows in {len(item_ids)} connections, seed {options.seed}")
+    tables.start("Import", "seconds", "rows/s", "peak MB")
+    installation.run("sync")  # migrates
+    if not options.only:
+        with fresh_installation(simulator) as by_cluster:
+            shutil.copytree(installation.data, by_cluster.data)
+            time_cluster(tables, by_cluster, item_ids, expected)
+    time_command(tables, installation, item_ids, options.rows, min(options.repeats, 3))
+    if options.keep:
+        shutil.copytree(installation.data, options.keep)
 
 
 def time_cluster(tables, installation, item_ids, expected):
