@@ -29,7 +29,7 @@ from household.models import PluggyProfile, SecondFactor
 from household.operations.refusals import Refusal
 from household.templatetags.workspace import age, counted
 from planning.alerts.models import Destination
-from planning.entries.models import Entry, MonthlyTotal
+from planning.entries.models import Entry, EntryRollup
 from planning.entries.refresh import catch_up, rebuild
 
 OLDEST_BACKUP = timedelta(days=2)
@@ -150,7 +150,7 @@ def _derived() -> set[tuple[str, int]]:
     # The hash of the text: -1 and -2 have the same one as numbers.
     return {
         (row[0], hash(repr(row)))
-        for model in (Entry, MonthlyTotal, MonthlySourceTotal)
+        for model in (Entry, *EntryRollup.__subclasses__(), MonthlySourceTotal)
         for row in fetch(model.objects.all(), *(field.name for field in model._meta.fields))
     }
 

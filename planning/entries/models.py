@@ -5,9 +5,9 @@ from django.db import models
 from finance.minor_field import MinorField
 from finance.models import Rollup
 from household.fields import KeyField
-from planning.entries.rows import Part
+from planning.entries.rows import EntryRow, Part
 
-__all__ = ["Candidate", "Entry", "MonthlyTotal", "Part", "StaleMark", "StoredLink", "ViewState"]
+__all__ = ["Candidate", "Entry", "EntryRollup", "MonthlyTotal", "Part", "StaleMark", "StoredLink", "ViewState"]
 
 
 class Entry(models.Model):
@@ -88,7 +88,20 @@ class Entry(models.Model):
         ]
 
 
-class MonthlyTotal(Rollup):
+class EntryRollup(Rollup):
+    """`store` keeps every subclass in step with the entries. Its dimensions are named as their columns are."""
+
+    DAY = "day"  # the column whose month it goes by
+
+    class Meta:
+        abstract = True
+
+    @staticmethod
+    def takes(entry: EntryRow) -> bool:
+        return True
+
+
+class MonthlyTotal(EntryRollup):
     DIMENSIONS = ("month", "account_id", "space_id", "person_id", "category", "kind", "debit", "currency")
 
     month = models.IntegerField()

@@ -18,7 +18,7 @@ from household.operations.transactions import write_lock
 from household.queue import enqueue
 from planning.entries import marks
 from planning.entries.derivation import derive_rows
-from planning.entries.models import Candidate, Entry, MonthlyTotal, StaleMark, StoredLink, ViewState
+from planning.entries.models import Candidate, Entry, EntryRollup, StaleMark, StoredLink, ViewState
 from planning.entries.rematch import rematch_amounts, rematch_groups
 from planning.entries.survey import survey
 
@@ -87,7 +87,7 @@ def take_page(rows: int = FIRST_PAGE_ROWS) -> bool:
 def rebuild() -> None:
     """Throws away everything derived, and derives it again from the source rows and the decisions."""
     with write_lock():
-        for model in (Entry, MonthlyTotal, StoredLink, Candidate, StaleMark):
+        for model in (Entry, *EntryRollup.__subclasses__(), StoredLink, Candidate, StaleMark):
             model.objects.all().delete()
         ViewState.objects.update(household="{}", card_verdicts={}, journal=[])
         rebuild_source_totals()

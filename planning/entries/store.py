@@ -10,13 +10,11 @@ from finance.minor_field import from_column
 from finance.prepared import fetch_by
 from finance.rollups import Counted, roll_up
 from planning.entries.journal import note_change
-from planning.entries.models import Entry, MonthlyTotal
+from planning.entries.models import Entry, EntryRollup
 from planning.entries.rows import EntryRow
 
 # What was stored and what is now; either may be None.
 Difference = tuple[EntryRow | None, EntryRow | None]
-
-_dimensions_of = itemgetter(*map(EntryRow._fields.index, MonthlyTotal.DIMENSIONS))
 
 
 def replace_entries(scope: Q, entries: Sequence[EntryRow], revision: int) -> list[Difference]:
@@ -30,7 +28,9 @@ def replace_entries(scope: Q, entries: Sequence[EntryRow], revision: int) -> lis
     delete(Entry, stored.keys())
     differences += ((old, None) for old in stored.values())
     if differences:
-        roll_up(MonthlyTotal, _counted(old for old, _ in differences), _counted(new for _, new in differences))
+        removed, added = [old for old, _ in differences if old], [new for _, new in differences if new]
+        for rollup in EntryRollup.__subclasses__():
+            roll_up(rollup, counted(rollup, removed), counted(rollup, added))
         note_change(revision, {entry.merchant for pair in differences for entry in pair if entry})
     return differences
 
@@ -55,5 +55,6 @@ def _exact(entry: EntryRow) -> EntryRow:
     return entry._replace(**amounts)  # type: ignore[arg-type]
 
 
-def _counted(entries: Iterable[EntryRow | None]) -> Iterator[Counted]:
-    return ((entry.day, entry.amount_minor, _dimensions_of(entry)) for entry in entries if entry)
+def counted(rollup: type[EntryRollup], entries: Iterable[EntryRow]) -> Iterator[Counted]:
+    day_of, dimensions_of = attrgetter(rollup.DAY), itemgetter(*map(EntryRow._fields.index, rollup.DIMENSIONS))
+    return ((day_of(entry), entry.amount_minor, dimensions_of(entry)) for entry in filter(rollup.takes, entries))

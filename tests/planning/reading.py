@@ -7,7 +7,7 @@ from finance.models import MonthlySourceTotal
 from household.operations.callers import OPERATOR
 from planning.entries.edits import edit_transactions
 from planning.entries.listing import get_transactions
-from planning.entries.models import Entry, MonthlyTotal
+from planning.entries.models import Entry, EntryRollup
 from planning.entries.refresh import rebuild
 from planning.reports.overview import get_overview
 
@@ -36,7 +36,7 @@ def edit(row, caller=OPERATOR, **changes):
 def derived():
     return [
         fetch(model.objects.order_by("pk"), *(field.name for field in model._meta.fields))
-        for model in (Entry, MonthlyTotal, MonthlySourceTotal)
+        for model in (Entry, *EntryRollup.__subclasses__(), MonthlySourceTotal)
     ]
 
 
