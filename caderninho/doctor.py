@@ -1,15 +1,12 @@
 """What `caderninho doctor` looks at. Each check says what it found and, if that is wrong, what to do."""
 
 import shutil
-import tempfile
 import time
 from collections.abc import Callable, Iterator
 from datetime import timedelta
 from enum import StrEnum
-from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
-from zipfile import ZipFile
 
 from django.conf import settings
 from django.contrib.auth.models import User
@@ -17,20 +14,16 @@ from django.db import DatabaseError, connection
 from django.db.models import Min, Model
 from django.utils import timezone
 
-from caderninho import heartbeat, installation
+from caderninho import heartbeat, installation, view_check
 from caderninho.address import LOOPBACK_HOSTS
 from caderninho.backups import archive, shelf, tables
 from caderninho.data_folder import OTHERS
 from caderninho.startup_error import StartupError
-from finance.bulk import fetch
-from finance.models import MonthlySourceTotal
 from household import setup_link, vault
 from household.models import PluggyProfile, SecondFactor
 from household.operations.refusals import Refusal
 from household.templatetags.workspace import age, counted
 from planning.alerts.models import Destination
-from planning.entries.models import Entry, EntryRollup
-from planning.entries.refresh import catch_up, rebuild
 
 OLDEST_BACKUP = timedelta(days=2)
 LEAST_FREE_BYTES = 500 * 1024 * 1024
@@ -127,32 +120,14 @@ def _triggers() -> set[str]:
 
 
 def _view() -> Findings:
-    """Rebuilds a copy, so the real database is only read."""
-    with (
-        tempfile.TemporaryDirectory(prefix="doctor-", dir=settings.DATA_DIR) as folder,
-        tempfile.TemporaryFile(dir=folder) as file,
-    ):
-        archive.write(file, uploads=False)
-        with tables.scratch_database(Path(folder, "copy.sqlite3")):
-            archive.Archive(ZipFile(file)).load()
-            catch_up()
-            shown = _derived()
-            rebuild()
-            wrong = {key for key, _ in shown ^ _derived()}
-    if wrong:
-        text = f"Refeita do zero, ela difere em {counted(len(wrong), 'linha')}."
+    if (lacking := view_check.room_needed() + LEAST_FREE_BYTES - shutil.disk_usage(settings.DATA_DIR).free) > 0:
+        fix = f"Libere {(lacking >> 20) + 1} MiB para {settings.DATA_DIR}."
+        yield Finding(Grade.WARNING, "Não foi conferida: falta espaço no disco para uma cópia.", fix)
+    elif wrong := view_check.rows_unlike_a_rebuild():
+        text = f"Refeita do zero, ela difere em {counted(wrong, 'linha')}."
         yield Finding(Grade.FAULT, text, "Rode `caderninho rebuild`. Nenhuma escolha sua se perde.")
     else:
         yield Finding(Grade.FINE, "É igual à refeita do zero.")
-
-
-def _derived() -> set[tuple[str, int]]:
-    # The hash of the text: -1 and -2 have the same one as numbers.
-    return {
-        (row[0], hash(repr(row)))
-        for model in (Entry, *EntryRollup.__subclasses__(), MonthlySourceTotal)
-        for row in fetch(model.objects.all(), *(field.name for field in model._meta.fields))
-    }
 
 
 def _cluster() -> Findings:

@@ -126,7 +126,7 @@ def set_last_id(model: type[models.Model], last: int) -> None:
 @contextmanager
 def scratch_database(path: Path | str) -> Iterator[None]:
     """Meanwhile, this thread's queries go to that SQLite file, which is neither synced nor crash-safe."""
-    options = {"init_command": "PRAGMA journal_mode=MEMORY; PRAGMA synchronous=OFF; PRAGMA cache_size=-64000"}
+    options = {"init_command": "PRAGMA journal_mode=TRUNCATE; PRAGMA synchronous=OFF; PRAGMA cache_size=-64000"}
     described = {DEFAULT_DB_ALIAS: {"ENGINE": "django.db.backends.sqlite3", "NAME": path, "OPTIONS": options}}
     real = connections[DEFAULT_DB_ALIAS]
     scratch = DatabaseWrapper(connections.configure_settings(described)[DEFAULT_DB_ALIAS])

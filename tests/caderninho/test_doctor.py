@@ -9,6 +9,7 @@ from django.utils import timezone
 from caderninho import doctor, heartbeat
 from caderninho.backups.shelf import Occasion, back_up
 from caderninho.doctor import Grade
+from caderninho.view_check import rows_unlike_a_rebuild
 from household.models import PluggyProfile
 from household.operations.models import Revision
 from planning.entries.models import Entry, MonthlyTotal
@@ -25,9 +26,8 @@ def grades(subject):
     return [finding.grade for finding in doctor.CHECKS[subject]()]
 
 
-@pytest.mark.long
 @pytest.mark.parametrize("model", [Entry, MonthlyTotal])
-def test_a_wrong_view_is_found_without_a_write_and_a_rebuild_mends_it(db, model):
+def test_a_wrong_view_is_found_without_a_write_and_a_rebuild_mends_it(transactional_db, model):
     jot(opened("Carteira"), -1)
     model.objects.update(amount_minor=-2)
     revision = Revision.objects.get().number
@@ -35,6 +35,23 @@ def test_a_wrong_view_is_found_without_a_write_and_a_rebuild_mends_it(db, model)
     assert (Revision.objects.get().number, model.objects.get().amount_minor) == (revision, -2)
     rebuild()
     assert grades("Visão da casa") == [Grade.FINE]
+
+
+def test_a_lost_a_changed_and_a_stray_entry_count_once_each(transactional_db):
+    wallet = opened("Carteira")
+    for amount in (-1, -2, -3, -4):
+        jot(wallet, amount)
+    assert rows_unlike_a_rebuild() == 0
+    Entry.objects.filter(amount_minor=-1).delete()
+    Entry.objects.filter(amount_minor=-2).update(note="outra")
+    Entry.objects.filter(amount_minor=-3).update(id="perdido")
+    assert rows_unlike_a_rebuild() == 4
+
+
+def test_the_view_is_not_copied_onto_a_disk_that_it_would_fill(db, tmp_path, monkeypatch):
+    monkeypatch.setattr(doctor, "LEAST_FREE_BYTES", 2**60)
+    assert grades("Visão da casa") == [Grade.WARNING]
+    assert not list(tmp_path.iterdir())
 
 
 def test_a_secret_under_another_key_is_a_fault(administrator):
