@@ -11,11 +11,13 @@ from household.operations.changes import Write, find, not_found
 from household.operations.refusals import Refusal
 from household.operations.registry import reads, writes
 from household.operations.schemas import Done, Id, Input, Name, Nothing, Output, Target
+from household.operations.transactions import snapshot
 from planning.deletion import deletable
 from planning.matching.words import fold
 from planning.rules.definition import MOST_RULES, AnyOf, Effects, Names, Priority, ShownRule
 from planning.rules.models import Rule
-from planning.rules.preview import Confirmable, RulePreview, checked
+from planning.rules.preview import Confirmable, RulePreview, check_count, preview_of
+from planning.rules.rehearsal import Rehearsal
 from planning.rules.wording import name_for
 
 
@@ -69,9 +71,18 @@ def get_rules(caller: Caller, _: Nothing) -> Rules:
     return Rules(rules=list(map(Names().shown, Rule.objects.all())))
 
 
-@writes(mcp=True, rest="POST rules")
-def save_rule(write: Write, data: RuleChanges) -> SavedRule:
+def _rehearse_rule(caller: Caller, data: RuleChanges) -> RuleChanges | SavedRule:
+    with snapshot():
+        return _save_rule(Rehearsal(caller), data) if data.dry_run else data
+
+
+@writes(mcp=True, rest="POST rules", prepare=_rehearse_rule)
+def save_rule(write: Write, prepared: RuleChanges | SavedRule) -> SavedRule:
     """Creates or (id) changes a rule for past and future rows. Edits outrank it; lower priority wins."""
+    return prepared if isinstance(prepared, SavedRule) else _save_rule(write, prepared)
+
+
+def _save_rule(write: Write, data: RuleChanges) -> SavedRule:
     names = Names()
     values = data.model_dump(include={"name", "priority", "enabled"}, exclude_none=True)
     if data.any_of:
@@ -88,10 +99,12 @@ def save_rule(write: Write, data: RuleChanges) -> SavedRule:
         if missing := next((name for name in needed if not getattr(data, name)), None):
             raise Refusal.of_field(missing, f"Uma regra nova precisa de {missing}.")
         values.setdefault("name", name_for(values["any_of"], names))
+        _refuse_too_many(1)
         former, rule = [], write.create(Rule(**values))
-        _refuse_too_many()
-    key = None if data.dry_run and not data.id else str(rule.id)
-    return SavedRule(id=key, preview=checked(write, data, [rule], former))
+    if data.dry_run:
+        return SavedRule(id=data.id and str(rule.id), preview=preview_of([rule], former))
+    check_count(write.caller, data, [rule])
+    return SavedRule(id=str(rule.id))
 
 
 @deletable
@@ -102,9 +115,18 @@ def delete_rule(write: Write, target: Target) -> Done:
     return Done()
 
 
-@writes(mcp=True, rest="POST rules/import")
-def import_rules(write: Write, pack: RulePack) -> ImportedRules:
+def _rehearse_pack(caller: Caller, pack: RulePack) -> RulePack | ImportedRules:
+    with snapshot():
+        return _import_rules(Rehearsal(caller), pack) if pack.dry_run else pack
+
+
+@writes(mcp=True, rest="POST rules/import", prepare=_rehearse_pack)
+def import_rules(write: Write, prepared: RulePack | ImportedRules) -> ImportedRules:
     """Saves many rules, shaped as in get_rules, all or none. A known name is replaced."""
+    return prepared if isinstance(prepared, ImportedRules) else _import_rules(write, prepared)
+
+
+def _import_rules(write: Write, pack: RulePack) -> ImportedRules:
     names, known = Names(), defaultdict(list)
     for rule in Rule.objects.all():
         known[fold(rule.name)].append(rule)
@@ -121,15 +143,17 @@ def import_rules(write: Write, pack: RulePack) -> ImportedRules:
         namesakes.remove(rule := same or namesakes[0])
         changed += [] if same else [(rule, values)]
     former = [all_of for rule, _ in changed for all_of in rule.any_of]
+    _refuse_too_many(len(new))
     write.update_all(changed)
     write.create_all(new)
-    _refuse_too_many()
     updated = [rule for rule, _ in changed]
+    if not pack.dry_run:
+        check_count(write.caller, pack, [*updated, *new])
     return ImportedRules(
         created=[rule.name for rule in new],
         updated=[rule.name for rule in updated],
         unchanged=len(pack.rules) - len(new) - len(updated),
-        preview=checked(write, pack, [*updated, *new], former),
+        preview=preview_of([*updated, *new], former) if pack.dry_run else None,
     )
 
 
@@ -139,6 +163,6 @@ def rule_of(key: str) -> Rule:
     return find(Rule, key)
 
 
-def _refuse_too_many() -> None:
-    if Rule.objects.count() > MOST_RULES:
+def _refuse_too_many(added: int) -> None:
+    if Rule.objects.count() + added > MOST_RULES:
         raise Refusal("TOO_MANY_RULES", "O limite é de 1.000 regras. Junte as parecidas numa só, com alternativas.")

@@ -1,27 +1,24 @@
-"""What saved rules will do to the rows, worked out by the function that then does it."""
+"""What rules would do to the rows, worked out by the function that then does it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
+from heapq import nlargest
 from operator import attrgetter
 
-from django.db.models import Q
-
-from finance.bulk import fetch
-from household.operations.changes import Write
+from household.operations.callers import Caller
 from household.operations.refusals import Refusal
 from household.operations.schemas import Output, Rehearsable
 from planning.entries.derivation import rehearse_rows
 from planning.entries.events import Event
 from planning.entries.listing import ListedEntry
-from planning.entries.models import Entry
 from planning.entries.rows import EntryRow, Part
 from planning.entries.sources import load_household
-from planning.entries.store import entries_where
+from planning.entries.store import entries_with
 from planning.rules.conditions import ruling_on
 from planning.rules.models import Rule
-from planning.rules.reach import AnyOf, compiled_rules, matching_rows
+from planning.rules.reach import AnyOf, compiled_rules, matching_rows, supposing
 
 SAMPLE_SIZE = 5
-MOST_EXAMINED = 5000
+MOST_EXAMINED = 500
 
 _outcome = attrgetter("category", "description", "tags", "kind")
 # The edits that a rule's field gives way to, besides its own.
@@ -42,30 +39,27 @@ class RulePreview(Output):
     sample: list[ListedEntry]  # as they would be
 
 
-def checked(write: Write, data: Confirmable, rules: Sequence[Rule], former: AnyOf) -> RulePreview | None:
-    """For rules already saved in this transaction: a dry run's preview, or else the check on a token's count."""
-    any_of = [all_of for rule in rules for all_of in rule.any_of]
-    if data.dry_run:
-        return _preview(rules, any_of, former)
-    must_confirm = write.caller.holds_token and any(rule.enabled for rule in rules)
-    if must_confirm or data.expected_count is not None:
-        _expect(data.expected_count or 0, len(matching_rows(any_of, load_household())))
-    return None
-
-
-def _expect(expected: int, count: int) -> None:
-    if expected != count:
+def check_count(caller: Caller, data: Confirmable, rules: Sequence[Rule]) -> None:
+    """A token has to say how many rows those rules match."""
+    must_confirm = caller.holds_token and any(rule.enabled for rule in rules)
+    if not must_confirm and data.expected_count is None:
+        return
+    if (data.expected_count or 0) != len(matching_rows(_alternatives(rules), load_household())):
         message = "Faça a mesma chamada com dry_run, confira o resultado e repita o count dele em expected_count."
         raise Refusal.of_field("expected_count", message, "COUNT_MISMATCH")
 
 
-def _preview(rules: Sequence[Rule], any_of: AnyOf, former: AnyOf) -> RulePreview:
-    household, compiled, by_id = load_household(), compiled_rules(), {rule.id: rule for rule in rules}
-    matched = matching_rows(any_of, household)
-    reached = matched | (matching_rows(former, household) if former and former != any_of else set())
-    examined = _newest(reached)
-    rehearsed = rehearse_rows(household, examined)
-    stored = entries_where(Q(id__in=[entry.id for _, entries in rehearsed for entry in entries]))
+def preview_of(rules: Sequence[Rule], former: AnyOf) -> RulePreview:
+    """Of rules that are not saved. `former` is what they match as they are stored."""
+    household, any_of, by_id = load_household(), _alternatives(rules), {rule.id: rule for rule in rules}
+    reached = matched = matching_rows(any_of, household)
+    if former and former != any_of:
+        reached = matched | matching_rows(former, household)
+    # Reversed, they come nearly in order, so few of them enter the heap.
+    examined = [key for _, key in nlargest(MOST_EXAMINED, ((day, key) for key, day in reversed(reached.items())))]
+    with supposing(rules):
+        compiled, rehearsed = compiled_rules(), rehearse_rows(household, examined)
+    stored = entries_with(id=[entry.id for _, entries in rehearsed for entry in entries])
     now = {entry.id: _outcome(entry) for entry in stored}
     changed = by_edit = by_rule = 0
     shown: list[EntryRow] = []
@@ -89,11 +83,8 @@ def _preview(rules: Sequence[Rule], any_of: AnyOf, former: AnyOf) -> RulePreview
     )
 
 
-def _newest(row_ids: Collection[str]) -> Collection[str]:
-    if len(row_ids) <= MOST_EXAMINED:
-        return row_ids
-    entries = Entry.objects.filter(row_id__in=row_ids, part__in=Part.LEADING).order_by("-day", "-id")
-    return [row_id for (row_id,) in fetch(entries[:MOST_EXAMINED], "row_id")]
+def _alternatives(rules: Sequence[Rule]) -> AnyOf:
+    return [all_of for rule in rules for all_of in rule.any_of]
 
 
 def _is_edited(event: Event, rule: Rule) -> bool:

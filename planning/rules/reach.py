@@ -1,10 +1,14 @@
 """The rows that a rule matches, of those that entries show. SQL only narrows the search; `conditions` decides."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from datetime import date
 from itertools import islice
+from typing import Any
 
-from django.db.models import Q, QuerySet, TextField, Value
-from django.db.models.functions import Concat, Left, Length, StrIndex
+from django.db.models import Case, Q, TextField, Value, When
+from django.db.models.functions import Concat, Length, StrIndex
 from django.db.models.lookups import GreaterThan
 
 from finance.bulk import fetch
@@ -28,20 +32,31 @@ _FEW = 8
 _LONG = Q(GreaterThan(Length("search"), SHORTEST_CUT_SEARCH))
 _SEARCHED = ("text", "document")
 
+_supposed: ContextVar[list[CompiledRule] | None] = ContextVar("supposed_rules", default=None)
+
 
 def compiled_rules() -> list[CompiledRule]:
-    return [
-        compiled
-        for rule in every(Rule)
-        if rule.enabled
-        for compiled in _compiled(rule.any_of, rule.id, rule.sets, rule.tags)
-    ]
+    supposed = _supposed.get()
+    return _in_force(every(Rule)) if supposed is None else supposed
 
 
-def matching_rows(any_of: AnyOf, household: Household) -> set[str]:
-    candidates = _candidates(any_of, household)
-    certain = _certain(any_of[:_FEW], household) if len(candidates) > _BATCH else set()
-    return certain.union(_confirmed(candidates - certain, any_of, household))
+@contextmanager
+def supposing(rules: Iterable[Rule]) -> Iterator[None]:
+    """Meanwhile, this thread derives as if those rules were saved."""
+    by_id = {rule.id: rule for rule in (*every(Rule), *rules)}
+    token = _supposed.set(_in_force(sorted(by_id.values(), key=lambda rule: (rule.priority, rule.id))))
+    try:
+        yield
+    finally:
+        _supposed.reset(token)
+
+
+def matching_rows(any_of: AnyOf, household: Household) -> dict[str, date]:
+    """Each with its entry's day."""
+    candidates = _candidates(any_of, household, proving=True)
+    certain = {row_id: day for row_id, day, is_proved in candidates if is_proved}
+    doubtful = {row_id: day for row_id, day, is_proved in candidates if not is_proved and row_id not in certain}
+    return certain | {row_id: doubtful[row_id] for row_id in _confirmed(doubtful, any_of, household)}
 
 
 def rows_within_reach(any_of: AnyOf, household: Household) -> set[str]:
@@ -49,8 +64,12 @@ def rows_within_reach(any_of: AnyOf, household: Household) -> set[str]:
     conditions = [condition for all_of in any_of for condition in all_of]
     is_close = len(any_of) <= _FEW or len(conditions) == len(any_of)
     if is_close and all(condition["op"] != "not_contains" for condition in conditions):
-        return _candidates(any_of, household)
-    return matching_rows(any_of, household)
+        return {row_id for row_id, _, _ in _candidates(any_of, household, proving=False)}
+    return set(matching_rows(any_of, household))
+
+
+def _in_force(rules: Iterable[Rule]) -> list[CompiledRule]:
+    return [one for rule in rules if rule.enabled for one in _compiled(rule.any_of, rule.id, rule.sets, rule.tags)]
 
 
 def _compiled(any_of: AnyOf, key: int, sets: dict[str, object], tags: Sequence[str]) -> list[CompiledRule]:
@@ -63,27 +82,23 @@ def _confirmed(candidates: Collection[str], any_of: AnyOf, household: Household)
         yield from (row.id for row in load_rows(household, batch) if ruling_on(row, alternatives))
 
 
-def _candidates(any_of: AnyOf, household: Household) -> set[str]:
-    leading, found = Entry.objects.filter(part__in=Part.LEADING), set()
+def _candidates(any_of: AnyOf, household: Household, *, proving: bool) -> list[Any]:
+    """Each one's row id, its day, and whether SQL alone can vouch for it, which spares reading the row."""
+    leading, found = Entry.objects.filter(part__in=Part.LEADING), []
     if len(any_of) > _FEW and (clues := {clue_of(all_of, _SEARCHED).lower() for all_of in any_of} - {""}):
-        for row_id, search in fetch(leading, "row_id", "search"):
+        for row_id, day, search in fetch(leading, "row_id", "day", "search"):
             if len(search) > SHORTEST_CUT_SEARCH or any(map(search.__contains__, clues)):
-                found.add(row_id)
+                found.append((row_id, day, False))
         any_of = [all_of for all_of in any_of if not clue_of(all_of, _SEARCHED)]
     for start in range(0, len(any_of), _FEW):
-        each = (Q(*(_implied_by(one, household) for one in all_of)) for all_of in any_of[start : start + _FEW])
-        found |= _row_ids(leading.filter(Q(*each, _connector=Q.OR)))
-    return found
-
-
-def _certain(any_of: AnyOf, household: Household) -> set[str]:
-    """Those that SQL alone can vouch for, which spares reading them. A search text's first line is the description."""
-    first_line = Left("search", StrIndex(Concat("search", Value("\n"), output_field=TextField()), Value("\n")))
-    entries = Entry.objects.filter(part__in=Part.LEADING).exclude(row_id__contains=CHARGE_MARK).alias(line=first_line)
-    found = set()
-    for all_of in any_of:
-        proofs = [_proof_of(condition, household) for condition in all_of]
-        found |= _row_ids(entries.filter(*proofs)) if all(proofs) else set()
+        some = any_of[start : start + _FEW]
+        each = (Q(*(_implied_by(one, household) for one in all_of)) for all_of in some)
+        entries = leading.filter(Q(*each, _connector=Q.OR))
+        if all(clue_of(all_of, _SEARCHED) for all_of in some):
+            entries = entries.filter(day__gte=date.min).order_by("day")  # that index holds the search text
+        proofs = ([_proof_of(one, household) for one in all_of] for all_of in some if proving)
+        cases = (When(Q(*proof, ~Q(row_id__contains=CHARGE_MARK)), then=True) for proof in proofs if all(proof))
+        found += fetch(entries.annotate(is_proved=Case(*cases, default=False)), "row_id", "day", "is_proved")
     return found
 
 
@@ -91,16 +106,14 @@ def _proof_of(condition: Condition, household: Household) -> Q:
     """Empty where there is none."""
     match condition["field"], condition["op"]:
         case "text", "contains":
-            return Q(line__contains=fold(condition["value"]))
+            line_end = StrIndex(Concat("search", Value("\n"), output_field=TextField()), Value("\n"))
+            start = StrIndex("search", Value(fold(condition["value"])))
+            return Q(GreaterThan(start, 0), GreaterThan(line_end, start))  # the first line is the description
         case "amount", _:
             return _implied_by(condition, household) & Q(currency=condition.get("currency", "BRL"), magnitude__gt=0)
         case "direction" | "date" | "mcc", _:
             return _implied_by(condition, household)
     return Q()
-
-
-def _row_ids(entries: QuerySet[Entry]) -> set[str]:
-    return {row_id for (row_id,) in fetch(entries, "row_id")}
 
 
 def _implied_by(condition: Condition, household: Household) -> Q:

@@ -4,6 +4,8 @@ import re
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from household.operations.callers import OPERATOR
 from household.operations.models import AuditEntry
@@ -124,6 +126,27 @@ def test_the_preview_counts_what_changes_and_what_is_shielded(rows):
     assert [one.category for one in preview.sample] == ["casamento", "casa", "lazer", "casamento"]
     assert rule(when("direction", "equals", "DEBIT"), priority=1, dry_run=True).preview.would_change == 3
     assert (derived(), Rule.objects.count()) == (before, 1)
+
+
+def test_a_preview_writes_nothing_and_reads_no_row_under_the_lock(rows):
+    saved = rule(when("text", "contains", "zeta"))
+    changed = {"any_of": [[when("text", "contains", "cafe")]], "set": {"tags": ["Nova"]}}
+    with CaptureQueriesContext(connection) as queries:
+        one = save_rule(OPERATOR, changed | {"id": saved.id, "dry_run": True})
+        pack = import_rules(OPERATOR, {"rules": [changed | {"name": "Café"}], "dry_run": True})
+    assert (one.preview.count, one.preview.would_change, one.preview.sample[0].tags) == (1, 2, ["nova"])
+    assert (pack.created, pack.preview.would_change) == (["Café"], 1)
+    verbs = [query["sql"].split()[0] for query in queries]
+    assert "INSERT" not in verbs
+    assert [verbs[at + 1] for at, verb in enumerate(verbs) if verb == "UPDATE"] == ["ROLLBACK"] * 2
+    assert ruled(rows) == {"shop"}
+
+
+def test_a_preview_counts_every_row_and_examines_the_newest(rows, monkeypatch):
+    monkeypatch.setattr("planning.rules.preview.MOST_EXAMINED", 2)
+    preview = rule(when("direction", "equals", "DEBIT"), dry_run=True).preview
+    assert (preview.count, preview.examined, preview.would_change) == (4, 2, 2)
+    assert [one.id for one in preview.sample] == [rows["long"]["id"], rows["pix"]["id"]]
 
 
 def test_a_token_confirms_the_count(rows, assistant):
