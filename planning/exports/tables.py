@@ -14,7 +14,8 @@ from household.operations.callers import Caller, Scope
 from household.operations.downloads import Download
 from household.operations.registry import ReadOperation
 from household.operations.schemas import Input
-from planning.exports.sheets import Month, Rows, Table, write_csv, write_xlsx
+from planning.exports.sheets import Month, Rows, Table, write_csv
+from planning.exports.workbooks import write_xlsx
 
 FORMATS = {
     "csv": ("text/csv; charset=utf-8", write_csv),

@@ -52,7 +52,10 @@ def test_every_page_s_links_give_its_rows_and_the_totals_agree(demo_household, b
             assert rows, link
             assert all(None not in row and None not in row.values() for row in rows), link
             book = io.BytesIO(browser_session.get(link.replace("=csv", "=xlsx")).getvalue())
-            assert CalamineWorkbook.from_filelike(book).get_sheet_by_index(0).height == len(rows) + 1
+            assert (
+                CalamineWorkbook.from_filelike(book).get_sheet_by_index(0, load_merged_cells=False).height
+                == len(rows) + 1
+            )
 
     def exported(name, **filters):
         return rows_of(browser_session.get(reverse("export", args=[name]), filters))
