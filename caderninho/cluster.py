@@ -3,6 +3,7 @@
 import logging
 import multiprocessing
 import os
+import resource
 import struct
 import sys
 import time
@@ -19,6 +20,7 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 from django_q.brokers.orm import ORM
 from django_q.cluster import Cluster
+from django_q.conf import Conf
 from django_q.exceptions import TimeoutException
 from django_q.signing import BadSignature, SignedPackage
 from django_q.utils import get_func_repr
@@ -31,6 +33,9 @@ from household.operations.outages import outage_behind
 logger = logging.getLogger(__name__)
 
 _HEARTBEAT_ID = "heartbeat"
+# Python keeps the memory that a large task took, so a worker that grew this much is replaced once it has rested.
+MOST_GROWTH, REST_SECONDS = 1.1, 2
+_last_task_ended = 0.0
 
 # Each worker tells the sentinel which task it takes. A write this small is atomic, so there is no lock to die holding.
 _NOTICE = struct.Struct("qq")
@@ -48,6 +53,8 @@ def run(name: str) -> None:
 
 def run_task(task_id: int, function: str | Callable[..., object], /, *args: object, **kwargs: object) -> None:
     """Logs a failure, which django-q would otherwise store in the database with its message."""
+    global _last_task_ended
+    Conf.MAX_RSS = None
     os.write(_notifier, _NOTICE.pack(os.getpid(), task_id))
     heartbeat.expect(Part.WORKERS, after_task=True)
     with new_request_id():
@@ -61,7 +68,15 @@ def run_task(task_id: int, function: str | Callable[..., object], /, *args: obje
             logger.error("task.timed_out", extra={"task": get_func_repr(function)})
             raise TimeoutException from None  # django-q replaces the worker
         finally:
+            _last_task_ended = time.monotonic()
             heartbeat.beat()
+
+
+def answer_beat(largest_size: float) -> None:
+    """django-q checks a worker's size after each task, and the beat is one."""
+    heartbeat.beat()
+    if _last_task_ended and time.monotonic() - _last_task_ended > REST_SECONDS:
+        Conf.MAX_RSS = largest_size
 
 
 class SupervisedBroker(ORM):  # type: ignore[misc]
@@ -71,6 +86,7 @@ class SupervisedBroker(ORM):  # type: ignore[misc]
         super().__init__()
         self._claim = f"{self.list_key}@{name}"
         self._next_beat = 0.0
+        self._largest_size = MOST_GROWTH * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
         self._children: set[BaseProcess] = set()
         self._last_task: dict[int | None, int] = {}  # by process id
         self._deaths: Counter[int] = Counter()  # by task
@@ -82,8 +98,8 @@ class SupervisedBroker(ORM):  # type: ignore[misc]
         if time.monotonic() >= self._next_beat:
             # Never queued in the database: that would write all day, and another machine could answer for this one.
             self._next_beat = time.monotonic() + settings.HEARTBEAT_SECONDS
-            task = {"id": _HEARTBEAT_ID, "name": _HEARTBEAT_ID, "func": heartbeat.beat, "args": (), "kwargs": {}}
-            return [(_HEARTBEAT_ID, SignedPackage.dumps(task))]
+            call = {"func": answer_beat, "args": (self._largest_size,), "kwargs": {}}
+            return [(_HEARTBEAT_ID, SignedPackage.dumps({"id": _HEARTBEAT_ID, "name": _HEARTBEAT_ID, **call}))]
         queue = self.get_connection()
         due = queue.filter(key__startswith=self.list_key, lock__lt=timezone.now()).order_by("lock").first()
         if due is None:

@@ -17,6 +17,8 @@ from django.urls import reverse
 from gunicorn.app.base import BaseApplication
 from gunicorn.glogging import Logger
 
+from caderninho import web_memory
+
 THREADS = 8
 QUIET_SECONDS = 0.5
 
@@ -38,6 +40,8 @@ class WebServer(BaseApplication):  # type: ignore[misc]
         reverse("health")  # imports every view now, and not during someone's first request
         self._in_flight = RawValue(c_int, 0)
         self._counting = threading.Lock()
+        self._connections = web_memory.SpareConnections()
+        self._has_served = threading.Event()
         super().__init__()
 
     @property
@@ -57,9 +61,9 @@ class WebServer(BaseApplication):  # type: ignore[misc]
             "secure_scheme_headers": {},  # CADERNINHO_URL says whether there is TLS, and no header does
             "limit_request_line": 8190,
             "post_fork": lambda arbiter, worker: self._count(-self._in_flight.value),
-            "post_worker_init": lambda worker: threading.Thread(target=self._warm_up, daemon=True).start(),
-            "pre_request": lambda worker, request: self._count(1),
-            "post_request": lambda worker, request, environ, response: self._count(-1),
+            "post_worker_init": lambda worker: self._start_worker(),
+            "pre_request": lambda worker, request: self._begin_request(),
+            "post_request": lambda worker, request, environ, response: self._end_request(),
         }
         for name, value in options.items():
             self.cfg.set(name, value)
@@ -67,12 +71,30 @@ class WebServer(BaseApplication):  # type: ignore[misc]
     def load(self) -> object:
         return self._application
 
-    def _warm_up(self) -> None:
-        """Imports the MCP SDK between requests: before forking it would delay the start, and on use the first call."""
+    def _start_worker(self) -> None:
+        web_memory.share_one_heap()
+        threading.Thread(target=self._between_requests, daemon=True).start()
+
+    def _between_requests(self) -> None:
+        """Imports the MCP SDK, which before forking would delay the start, and on use the first call. Then tidies."""
         time.sleep(QUIET_SECONDS)
         while not self.is_idle:
             time.sleep(QUIET_SECONDS)
         import_module("mcp_bridge.protocol")
+        while self._has_served.wait():
+            self._has_served.clear()
+            time.sleep(QUIET_SECONDS)
+            if not self._has_served.is_set():
+                web_memory.return_free_memory()
+
+    def _begin_request(self) -> None:
+        self._count(1)
+        self._connections.lend()
+
+    def _end_request(self) -> None:
+        self._count(-1)
+        self._connections.take_back()
+        self._has_served.set()
 
     def _count(self, change: int) -> None:
         with self._counting:
