@@ -90,6 +90,8 @@ def _fill(block: Block, rows: Sequence[Row], start: int, skipped: list[Skipped])
                 future = 0
                 continue
             description = first if labels.is_balance(first) else description
+        elif not texts:  # a person left that column out, but it still tells a balance
+            description = next(filter(labels.is_balance, filter(None, cells)), "")
         if future is not None:
             future += dated
             if dated:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 from sync.statements.reading.columns import Role, name_of, roles_named
 
@@ -22,6 +23,7 @@ class Layout:
     repeats: bool = False  # a later block may list rows again
     app: bool = False  # kept by a person, with their own categories
     sheet_is_account: bool = False
+    tells_balances: str = ""  # the only column that tells its balance rows from its transactions
 
     @cached_property
     def names(self) -> frozenset[str]:
@@ -39,8 +41,8 @@ class Layout:
         return [ours.get(name, role) for name, role in zip(names, others, strict=True)]
 
 
-def _card(name: str, bank_code: str, header: str, roles: Mapping[str, Role] | None = None, **more: bool) -> Layout:
-    options = {"card": True, "purchases_positive": True, "dated_by_purchase": True} | more
+def _card(name: str, bank_code: str, header: str, roles: Mapping[str, Role] | None = None, **more: Any) -> Layout:
+    options: dict[str, Any] = {"card": True, "purchases_positive": True, "dated_by_purchase": True} | more
     return Layout(name, bank_code, header, roles or {}, **options)
 
 
@@ -49,14 +51,14 @@ UNKNOWN = Layout("Tabela", "", "")
 LAYOUTS = (
     Layout("Nubank", "260", "Data|Valor|Identificador|Descrição"),
     _card("Nubank", "260", "date|title|amount", dated_by_purchase=False, iso_dates=True),
-    Layout("Itaú", "341", "data|lançamento|ag./origem|valor (R$)"),
+    Layout("Itaú", "341", "data|lançamento|ag./origem|valor (R$)", tells_balances="lançamento"),
     _card("Itaú", "341", "data|lançamento|valor", commonplace=True, iso_dates=True),
     _card("Itaú", "341", "Data|Lançamento|Parcelamento|Valor"),
     Layout("Bradesco", "237", "Data|Histórico|Docto.|Crédito (R$)|Débito (R$)", continues=True, repeats=True),
     _card("Bradesco", "237", "Data|Histórico|Valor(US$)|Valor(R$)"),
-    Layout("Banco do Brasil", "001", "Data|Lançamento|Detalhes|Valor|Tipo Lançamento"),
-    Layout("Banco do Brasil", "001", "Data|Dependencia Origem|Histórico|Valor"),
-    Layout("Caixa", "104", "Conta|Data_Mov|Historico|Valor|Deb_Cred"),
+    Layout("Banco do Brasil", "001", "Data|Lançamento|Detalhes|Valor|Tipo Lançamento", tells_balances="Lançamento"),
+    Layout("Banco do Brasil", "001", "Data|Dependencia Origem|Histórico|Valor", tells_balances="Histórico"),
+    Layout("Caixa", "104", "Conta|Data_Mov|Historico|Valor|Deb_Cred", tells_balances="Historico"),
     Layout("Inter", "077", "Data Lançamento|Histórico|Descrição|Valor|Saldo"),
     Layout("Inter", "077", "Data Lançamento|Descrição|Valor|Saldo"),
     _card("Inter", "077", "Data|Lançamento|Categoria|Tipo|Valor", {"Tipo": Role.INSTALLMENT}, commonplace=True),
@@ -70,7 +72,7 @@ LAYOUTS = (
     ),
     Layout("XP", "348", "Data|Hora|Descricao|Valor|Saldo"),
     _card("XP", "348", "Data|Estabelecimento|Portador|Valor|Parcela"),
-    Layout("BTG Pactual", "208", "Data e hora|Categoria|Transação|Descrição|Valor"),
+    Layout("BTG Pactual", "208", "Data e hora|Categoria|Transação|Descrição|Valor", tells_balances="Descrição"),
     Layout("Santander", "033", "Data|Descrição|Docto|Situação|Crédito (R$)|Débito (R$)"),
     Layout("Sicredi", "748", "Data|Descrição|Documento|Valor (R$)|Saldo (R$)", commonplace=True),
     Layout("Sicoob", "756", "Data|Documento|Histórico|Valor", commonplace=True, continues=True),
@@ -101,3 +103,12 @@ REPEATED_SHEETS = {"receitas e despesas": ("receitas", "despesas")}
 
 def layout_of(names: Sequence[str]) -> Layout:
     return max((one for one in LAYOUTS if one.fits(names)), key=lambda one: len(one.names), default=UNKNOWN)
+
+
+def layout_cut_to(names: Sequence[str]) -> Layout | None:
+    """The one that those names would fit, had they kept the column that tells its balance rows."""
+    for layout in LAYOUTS:
+        if layout.tells_balances and layout.fits([*names, name_of(layout.tells_balances)]):
+            own, left = (roles_named(list(some)).count(Role.DESCRIPTION) for some in (layout.names, names))
+            return layout if left < own else None  # it may only have been renamed
+    return None

@@ -11,12 +11,12 @@ from planning.matching.words import fold
 from sync.statements.reading import labels
 from sync.statements.reading.amounts import decimal_mark, number_in
 from sync.statements.reading.blocks import Block, blocks_of
-from sync.statements.reading.columns import MONEY, Role, is_enough
+from sync.statements.reading.columns import MONEY, Role, is_enough, name_of
 from sync.statements.reading.dates import day_in, day_or_none, day_order, written
 from sync.statements.reading.extras import extras_of
 from sync.statements.reading.grids import Grid
 from sync.statements.reading.headers import Header, Start, Titles, mistake_in, titles_in
-from sync.statements.reading.layouts import UNKNOWN, Layout
+from sync.statements.reading.layouts import UNKNOWN, Layout, layout_cut_to
 from sync.statements.reading.signs import amounts_of, are_the_holders, could_be_a_bill
 from sync.statements.reading.statement import (
     Answers,
@@ -79,6 +79,13 @@ class Table:
         sample = self.start.sample
         self.reading.sample = self.reading.sample or sample
         if (columns := self._answer("columns")) is None:
+            names = self.grid.rows[self.start.position - 1].cells if self.start.position else ()
+            if cut := layout_cut_to([name_of(name) for name in names]):
+                raise Question(
+                    "columns",
+                    f"Parece um extrato de {cut.name} sem a coluna “{cut.tells_balances}”, que distingue os saldos dos "
+                    "lançamentos. Envie o arquivo original, ou apague as linhas de saldo e confirme as colunas.",
+                )
             if is_enough(header.roles):
                 return header
             raise Question("columns", "Este formato ainda não é conhecido. Diga o que há em cada coluna.")

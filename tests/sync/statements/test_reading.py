@@ -202,3 +202,17 @@ def test_running_balances_are_checked_in_either_order():
         assert check_balances(statement) == (1, [], (date(2026, 3, 17), 400))
     (statement,) = read("\n".join([header, lines[0], lines[2]])).statements
     assert check_balances(statement).gaps == [Gap(3, date(2026, 3, 17), 400, 600)]
+
+
+CAIXA = "Conta;Data_Mov;Nr_Doc;{}Valor;Deb_Cred\n012;20260317;1;{}80.50;D\n012;20260317;0;{}900.00;C"
+
+
+def test_a_table_that_lost_the_column_that_tells_its_balances_is_not_read_unasked():
+    question = read(CAIXA.format("", "", "")).question
+    assert (question.topic, "sem a coluna “Historico”" in question.message) == ("columns", True)
+    assert rows(CAIXA.format("Descrição;", "Quitanda;", "SALDO DIA;")) == [("2026-03-17", -8050, "Quitanda")]
+
+
+def test_a_balance_row_is_left_out_even_if_its_description_is_ignored():
+    columns = [Role.IGNORE, Role.DATE, Role.IGNORE, Role.IGNORE, Role.AMOUNT, Role.DIRECTION]
+    assert rows(CAIXA.format("Texto;", "Quitanda;", "SALDO DIA;"), columns=columns) == [("2026-03-17", -8050, "")]
