@@ -18,7 +18,7 @@ from household.operations.outages import Outage, outage_behind
 from household.operations.receipts import TakenBack
 from household.operations.transactions import write_lock
 from household.queue import enqueue
-from planning.categories.models import Tag
+from planning.categories.tagging import tag_ids
 from planning.entries.decisions import Edit
 from planning.entries.refresh import TURN_SECONDS, catch_up_later
 from planning.entries.rows import Part
@@ -106,7 +106,7 @@ def _publish(page: StatementPage, seen_at: datetime, revision: int) -> None:
     if account := page.statement.account:
         rows = [SourceRow._make((key, owner, date.fromisoformat(day), *rest)) for key, owner, day, *rest in staged]
         publish_rows(account, storable(account, rows), Origin.FILE, seen_at, revision)
-        tags = {alias: key for key, name in Tag.objects.values_list("id", "name") for alias in (fold(name), key)}
+        tags = tag_ids()
         said = [
             (Edit.key(row_id, Part.WHOLE, field), row_id, Part.WHOLE, field, to_json(plain).decode(), FROM_FILE)
             for row_id, field, value in edits
