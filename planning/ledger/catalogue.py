@@ -1,5 +1,5 @@
 """The modules that define this app's operations."""
 
-from planning.ledger import expenses, exports, groups, lines, listing, posting, rounds, suggestions
+from planning.ledger import expenses, exports, groups, lines, listing, posting, rounds, suggestions, wording
 
-__all__ = ["expenses", "exports", "groups", "lines", "listing", "posting", "rounds", "suggestions"]
+__all__ = ["expenses", "exports", "groups", "lines", "listing", "posting", "rounds", "suggestions", "wording"]

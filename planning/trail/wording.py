@@ -1,10 +1,10 @@
 """Changes, in words that a lay person reads. It knows a few models well, and any other by its verbose names."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import date, datetime
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 from django.apps import apps
 from django.db import models
@@ -42,6 +42,15 @@ class Sentence(Output):
     text: str
     details: list[str] | None = None
 
+    @classmethod
+    def with_examples(cls, text: str, examples: Sequence[str], count: int) -> Self:
+        more = [f"e mais {number(count - len(examples))}"] if 0 < len(examples) < count else []
+        return cls(text=text, details=[*examples, *more] or None)
+
+
+# By model, for an app above this one that has words of its own for a group of changes.
+OWN_WORDS: dict[str, Callable[["Narrator", Group], Sentence]] = {}
+
 
 class Narrator:
     """Looks up, in a query for each model, the records that those changes name."""
@@ -76,10 +85,12 @@ class Narrator:
     def _undid(self, group: Group) -> Sentence:
         if group["count"] > 1:
             return Sentence(text=f"Desfez {number(group['count'])} alterações")
-        return Sentence(text=f"Desfez a alteração de {moment(self._record(AuditEntry, group['sample'][0]['id']).at)}")
+        return Sentence(text=f"Desfez a alteração de {moment(self.record(AuditEntry, group['sample'][0]['id']).at)}")
 
     def _group(self, group: Group) -> Sentence:
         count, (first, *_) = group["count"], group["sample"]
+        if told := OWN_WORDS.get(first["model"]):
+            return told(self, group)
         if count == 1:
             return self.line(first)
         if first["model"] == EDIT:
@@ -92,8 +103,7 @@ class Narrator:
             text = f"{_VERBS[verb_of(first)]} {number(count)} registros"
             text += f" de {glossary.noun_of(model)}" if model else ""
             examples = [name for change in group["sample"] if model and (name := self._name(model, change))]
-        more = [f"e mais {number(count - len(examples))}"] if 0 < len(examples) < count else []
-        return Sentence(text=text, details=[*examples, *more] or None)
+        return Sentence.with_examples(text, examples, count)
 
     def _edit(self, change: Change, name_row: bool) -> Sentence:
         row_id, part, field = edit_key(change)
@@ -107,7 +117,7 @@ class Narrator:
 
     def _edited_values(self, change: Change) -> str:
         row_id, _, field = edit_key(change)
-        currency = getattr(self._record(Transaction, row_id), "currency", HOME_CURRENCY)
+        currency = getattr(self.record(Transaction, row_id), "currency", HOME_CURRENCY)
         before, after = (
             side and self._value(field.removesuffix("_id"), side["value"], currency)
             for side in (change["before"], change["after"])
@@ -116,7 +126,7 @@ class Narrator:
 
     def _details(self, model: type[models.Model], change: Change) -> list[str]:
         before, after = change["before"] or {}, change["after"] or {}
-        record, details = self._record(model, change["id"]), []
+        record, details = self.record(model, change["id"]), []
         currency = (before | after).get("currency") or getattr(record, "currency", HOME_CURRENCY)
         for field in model._meta.concrete_fields:
             values = [side[field.attname] for side in (before, after) if field.attname in side]
@@ -132,7 +142,7 @@ class Narrator:
         if value in (None, "") or value == HIDDEN:
             return value or NOTHING
         if field.related_model:
-            return self._name_of(field.related_model, value)
+            return self.name_of(field.related_model, value)
         if field.choices and field.name != "ruling":
             return str(dict(field.flatchoices).get(value, value))
         if isinstance(field, models.DateTimeField):
@@ -162,13 +172,13 @@ class Narrator:
         if name == "reimburses":
             return self._row_name(value.partition("~")[0])
         if name in _NAMED_BY_ID:
-            return self._name_of(_NAMED_BY_ID[name], value)
+            return self.name_of(_NAMED_BY_ID[name], value)
         words = {"kind": _KINDS, "ruling": glossary.RULINGS}.get(name, {})
         return Truncator(words.get(value, str(value))).chars(LONGEST_VALUE) or NOTHING
 
     def _name(self, model: type[models.Model], change: Change) -> str:
         """As the change has it, or else as the record now is, or else that of what the record belongs to."""
-        record = self._record(model, change["id"])
+        record = self.record(model, change["id"])
         known = (vars(record) if record else {}) | (change["before"] or {}) | (change["after"] or {})
         known.setdefault(model._meta.pk.attname, change["id"])
         if name := next((known[field] for field in _NAMING if known.get(field)), None):
@@ -178,15 +188,15 @@ class Narrator:
         owner = next((field for field in ("category", "account_id") if known.get(field)), None)
         return self._value(owner, known[owner], HOME_CURRENCY) if owner else ""
 
-    def _name_of(self, model: type[models.Model], key: Any) -> str:
-        known = vars(record) if (record := self._record(model, key)) else {}
+    def name_of(self, model: type[models.Model], key: Any) -> str:
+        known = vars(record) if (record := self.record(model, key)) else {}
         return str(next((known[field] for field in _NAMING if known.get(field)), key))
 
     def _row_name(self, row_id: str) -> str:
-        row = self._record(Transaction, row_id)
+        row = self.record(Transaction, row_id)
         return f"{Truncator(row.description).chars(LONGEST_VALUE)}, {day(row.date)}" if row else "lançamento"
 
-    def _record(self, model: type[models.Model], key: Any) -> Any:
+    def record(self, model: type[models.Model], key: Any) -> Any:
         if str(key) not in self._records[model]:
             self._load(model, [key])
         return self._records[model][str(key)]
