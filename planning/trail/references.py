@@ -2,11 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from functools import cache
+from itertools import compress
 from typing import Any
 
 from django.apps import apps
 from django.db import models
 
+from finance.bulk import run
 from finance.models import Account, Transaction
 from household.fields import KeyField
 from household.models import Person
@@ -53,9 +56,10 @@ def refuse_if_referred_to(model: type[models.Model], keys: Collection[Any]) -> N
 
 def refuse_if_parts_were_edited(entry: AuditEntry) -> None:
     edits = [change for change in entry.changes if change["model"] == EDIT]
-    split_rows = [row_id for row_id, _, field in map(edit_key, edits) if field == "split"]
+    if not (split_rows := [row_id for row_id, _, field in map(edit_key, edits) if field == "split"]):
+        return
     later = Edit.objects.filter(row_id__in=split_rows, part__gt=0, revision__gt=entry.revision or 0)
-    if split_rows and later.exclude(id__in=[change["id"] for change in edits]).exists():
+    if later.exclude(id__in=[change["id"] for change in edits]).exists():
         message = "Não dá para desfazer: uma parte desta divisão foi editada depois. Desfaça antes aquela edição."
         raise Refusal("UNDO_CONFLICT", message)
 
@@ -86,11 +90,22 @@ def refuse_if_dangling(changes: Sequence[Change], since: int) -> None:
 
 
 def _refuse_if_held(gone: set[tuple[Target, str]], since: int) -> None:
-    for holder in apps.get_models():
-        if issubclass(holder, Revised) and (names := _textual(holder)):
-            for fields in holder._default_manager.filter(revision__gt=since).values(*names):
-                if found := gone.intersection(_held_in(fields)):
-                    raise _in_use(found.pop()[0][0], holder)
+    for holder in _holders_written_since(since):
+        for fields in holder._default_manager.filter(revision__gt=since).values(*_textual(holder)):
+            if found := gone.intersection(_held_in(fields)):
+                raise _in_use(found.pop()[0][0], holder)
+
+
+def _holders_written_since(revision: int) -> list[type[models.Model]]:
+    """One query for them all: there are dozens, and few have been."""
+    holders = _holders()
+    asked = ", ".join(f"EXISTS (SELECT 1 FROM {model._meta.db_table} WHERE revision > %s)" for model in holders)
+    return list(compress(holders, run((f"SELECT {asked}", [revision] * len(holders)))[0]))
+
+
+@cache
+def _holders() -> list[type[models.Model]]:
+    return [model for model in apps.get_models() if issubclass(model, Revised) and _textual(model)]
 
 
 def _textual(model: type[models.Model]) -> list[str]:

@@ -4,10 +4,11 @@ from pydantic import AwareDatetime
 
 from household.operations.callers import Scope
 from household.operations.changes import Write, find
+from household.operations.models import AuditEntry
 from household.operations.refusals import Refusal
 from household.operations.registry import writes
 from household.operations.schemas import Id, Output, Rehearsable
-from planning.trail.activity import EntryTarget, described, listed_entries, seen_by
+from planning.trail.activity import EntryTarget, described, seen_by
 from planning.trail.reversal import reverse
 from planning.trail.wording import Sentence
 
@@ -39,7 +40,8 @@ def undo(write: Write, target: EntryTarget) -> UndoneWrite:
 def undo_grant(write: Write, period: GrantPeriod) -> GrantUndone:
     """Takes back one grant's writes since that time, newest first. What others have built on since stays."""
     undone = left = 0
-    for entry in listed_entries().filter(grant=period.grant, at__gte=period.since).exclude(outline=[]):
+    entries = AuditEntry.objects.filter(grant=period.grant, at__gte=period.since).exclude(outline=[])
+    for entry in entries.defer("outline"):
         try:
             reverse(write, entry)
             undone += 1
