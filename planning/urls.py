@@ -1,20 +1,5 @@
 from django.urls import include, path
 
-PACKAGES = (
-    "accounts",
-    "alerts",
-    "budgets",
-    "cards",
-    "categories",
-    "entries",
-    "forecast",
-    "goals",
-    "reports",
-    "review",
-    "rules",
-    "spaces",
-    "trail",
-    "wealth",
-)
+from planning.features import modules_named
 
-urlpatterns = [path("", include(f"planning.{package}.urls")) for package in PACKAGES]
+urlpatterns = [path("", include(urls)) for urls in modules_named("urls")]

@@ -5,6 +5,8 @@ from typing import Any
 from django.apps import apps
 from django.db.models import Field, Model
 
+from planning.entries.models import EntryRollup
+
 # A whole app, with whatever it gains, or one model. A model's own line comes before its app's.
 EXPORTED = {
     "finance", "planning", "invoices", "ledger",
@@ -18,8 +20,8 @@ LEFT_OUT = {
     # Work in progress, and bookkeeping.
     "contenttypes", "django_q", "finance.dirtymark", "finance.seenpage", "household.receipt", "household.revision",
     "planning.lastcheck", "planning.stalemark", "sync.draft", "sync.statementpage",
-    # Indexes of what is exported.
-    "planning.candidate", "planning.monthlytotal", "planning.rowhistory", "planning.viewstate",
+    # Indexes of what is exported, as the entries' rollups also are.
+    "planning.candidate", "planning.rowhistory", "planning.viewstate",
 }  # fmt: skip
 # Besides those that a model keeps out of the audit trail.
 SECRET_COLUMNS = {"auth.user": ("password",), "household.pluggyprofile": ("client_id",)}
@@ -28,6 +30,8 @@ NOT_SECRET = {"pix_key", "content", "search"}  # unaudited for privacy or size, 
 
 def is_exported(model: type[Model]) -> bool | None:
     """None if nobody has decided."""
+    if issubclass(model, EntryRollup):
+        return False
     for name in (model._meta.label_lower, model._meta.app_label):
         if name in EXPORTED or name in LEFT_OUT:
             return name in EXPORTED
