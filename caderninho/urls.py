@@ -7,15 +7,16 @@ handler400 = "caderninho.error_pages.bad_request"
 handler500 = "caderninho.error_pages.server_error"
 
 urlpatterns = [
+    # Addresses are tried in order, and the quickest calls come through these two.
+    path("api/", include("caderninho.api.urls")),
+    path("", include("mcp_bridge.urls")),
     path("health", health, name="health"),
     path("", include("household.urls")),
     path("", include("planning.urls")),
     path("", include("planning.invoices.urls")),
     path("", include("planning.ledger.urls")),
     path("", include("sync.urls")),
-    path("", include("mcp_bridge.urls")),
     path("", include("caderninho.first_run.urls")),
     path("", include("caderninho.takeout.urls")),
-    path("api/", include("caderninho.api.urls")),
     path("admin/", admin.site.urls),
 ]

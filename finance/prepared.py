@@ -8,7 +8,6 @@ from functools import cache, lru_cache
 from typing import Any, TypeVar, TypeVarTuple
 
 from django.db import connection, models
-from django.db.models.sql.compiler import SQLCompiler
 
 from finance.bulk import run, sql_of
 from household.fields import among
@@ -40,9 +39,9 @@ def fetch_by(model: type[models.Model], names: Sequence[str], **keys: Collection
 
 def every(model: type[Record]) -> list[Record]:
     """`list(model.objects.all())`."""
-    compiler, statement = _whole_table(model)
+    compiler, statement, converters = _whole_table(model)
     names = [field.attname for field in model._meta.concrete_fields]
-    return [model.from_db(connection.alias, names, row) for row in compiler.results_iter([run(statement)])]
+    return [model.from_db(compiler.using, names, row) for row in compiler.apply_converters(run(statement), converters)]
 
 
 @cache
@@ -51,6 +50,7 @@ def _select(model: type[models.Model], names: tuple[str, ...]) -> str:
 
 
 @cache
-def _whole_table(model: type[models.Model]) -> tuple[SQLCompiler, tuple[str, Any]]:
-    compiler = model._default_manager.all().query.get_compiler(connection.alias)
-    return compiler, compiler.as_sql()
+def _whole_table(model: type[models.Model]) -> tuple[Any, tuple[str, Any], Any]:
+    compiler: Any = model._default_manager.all().query.get_compiler(connection.alias)
+    statement = compiler.as_sql()
+    return compiler, statement, compiler.get_converters([column for column, _, _ in compiler.select])

@@ -1,14 +1,13 @@
 """Turns a request's bearer token into a caller."""
 
 import json
-from collections.abc import Iterable
-from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import connection
 from django.http import HttpRequest
 from django.utils import timezone
 
+from finance.bulk import run
 from household.limits import FloodLimit, address_of
 from household.operations.callers import Caller, Door
 from household.operations.refusals import Refusal
@@ -20,12 +19,13 @@ MISSES = FloodLimit("bearer", 3000)
 
 # In SQL because it runs on every call, and building it with the ORM took as long as the rest of a REST request.
 _HOLDER = """
-    SELECT u.*, g.id AS grant_id, g.name AS grant_name, g.personal, g.writes, t.resource
+    SELECT u.id, u.is_superuser, u.username, g.id, g.name, g.personal, g.writes, t.resource
     FROM oauth2_provider_accesstoken t
     JOIN access_grants g ON g.token_id = t.id
     JOIN auth_user u ON u.id = g.user_id
     WHERE t.token_checksum = %s AND t.expires > %s AND u.is_active
 """
+_USER_FIELDS = ("id", "is_superuser", "username", "is_active")  # the others are read on use
 
 
 class Unauthenticated(Refusal):
@@ -45,11 +45,11 @@ def authenticate(request: HttpRequest, door: Door) -> Caller:
     """Only a token that a grant points at counts, so one that nobody consented to opens nothing."""
     scheme, _, secret = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
     now = connection.ops.adapt_datetimefield_value(timezone.now())
-    holders: Iterable[Any] = User.objects.raw(_HOLDER, [checksum(secret.strip()), now])
-    for holder in holders if scheme.lower() == "bearer" else ():
-        if holder.personal or _is_for(json.loads(holder.resource), addresses.resource(request, door)):
-            scopes = frozenset(scopes_of(holder.writes))
-            return Caller(holder, door, scopes, grant=holder.grant_id, agent=holder.grant_name)
+    holders = run((_HOLDER, [checksum(secret.strip()), now])) if scheme.lower() == "bearer" else []
+    for user_id, administers, username, grant, name, personal, writes, audiences in holders:
+        if personal or _is_for(json.loads(audiences), addresses.resource(request, door)):
+            user = User.from_db(connection.alias, _USER_FIELDS, (user_id, bool(administers), username, True))
+            return Caller(user, door, frozenset(scopes_of(writes)), grant=grant, agent=name)
     MISSES.count(address_of(request))
     raise Unauthenticated(request, door)
 

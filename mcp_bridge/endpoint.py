@@ -7,10 +7,11 @@ from django.views.decorators.csrf import csrf_exempt
 
 from household.operations.callers import Door
 from household.operations.refusals import Refusal
-from mcp_bridge import addresses
+from mcp_bridge import addresses, tools
 from mcp_bridge.answers import Answer
 from mcp_bridge.bearer import authenticate
 from mcp_bridge.bodies import read_body
+from mcp_bridge.tool_calls import PlainCall, answer_to
 
 
 @login_not_required
@@ -21,9 +22,12 @@ def mcp(request: HttpRequest) -> HttpResponse:
         caller = authenticate(request, Door.MCP)
         if request.method != "POST":
             return HttpResponseNotAllowed(["POST"])
+        body = read_body(request)
+        if (call := PlainCall.of(request, body)) and (operation := tools.find(call.params.name)):
+            return call.response(answer_to(request, caller, operation, body))
         from mcp_bridge.protocol import Exchange
 
-        return Exchange(request, caller, read_body(request)).respond()
+        return Exchange(request, caller, body).respond()
     except Refusal as refusal:
         return Answer.of_refusal(refusal).response()
     except Exception:

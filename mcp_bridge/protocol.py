@@ -16,9 +16,9 @@ from starlette.types import Message
 
 from household.operations.callers import Caller
 from household.operations.refusals import Refusal
-from household.operations.registry import Operation, WriteOperation
+from household.operations.registry import Operation
 from mcp_bridge import answers, prompts, tools
-from mcp_bridge.bodies import parse_object
+from mcp_bridge.tool_calls import answer_to
 
 Context = ServerRequestContext[Any]
 
@@ -41,9 +41,7 @@ class Exchange:
             loop.run_forever()
             if self._asked:
                 operation, answer = self._asked
-                answer.set_result(
-                    answers.call(self.request, self.caller, operation, lambda: self._arguments(operation))
-                )
+                answer.set_result(answer_to(self.request, self.caller, operation, self.body))
                 loop.run_forever()
             return serving.result()
 
@@ -52,14 +50,6 @@ class Exchange:
         self._asked = operation, loop.create_future()
         loop.stop()
         return await self._asked[1]
-
-    def _arguments(self, operation: Operation[Any]) -> tuple[dict[str, Any], str | None]:
-        # Parsed again, because the SDK reads decimals as floats.
-        arguments = parse_object(self.body)["params"].get("arguments") or {}
-        key = arguments.pop(tools.KEY_ARGUMENT, None) if isinstance(operation, WriteOperation) else None
-        if not isinstance(key, str | None):
-            raise Refusal.of_field(tools.KEY_ARGUMENT, f"{tools.KEY_ARGUMENT}: Informe um texto.")
-        return arguments, key
 
 
 def _exchange(context: Context) -> Exchange:

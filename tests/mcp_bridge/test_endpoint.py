@@ -5,6 +5,8 @@ import pytest
 from household.models import Person
 from household.operations.models import AuditEntry
 from mcp_bridge.bodies import LARGEST_BODY
+from mcp_bridge.protocol import Exchange
+from mcp_bridge.tool_calls import PLAIN_REVISIONS, PlainCall
 from tests.mcp_bridge.conftest import Holder, personal_token
 
 pytestmark = pytest.mark.usefixtures("samples")
@@ -126,3 +128,51 @@ def test_transport_refusals(reader, settings):
     assert reader.get("/mcp").status_code == 405
     assert reader.send("ping", {"padding": "x" * LARGEST_BODY}).status_code == 413
     assert reader.post("/mcp", "{", "application/json", HTTP_ACCEPT="*/*").json()["error"]["code"] == -32700
+
+
+CALL = {"jsonrpc": "2.0", "id": 'a"é', "method": "tools/call", "params": {"name": "get_household"}}
+
+
+def both_ways(monkeypatch, holder, message, **headers):
+    """Whether it went around the SDK; its reply; and the SDK's own."""
+
+    def reply():
+        sent = holder.post("/mcp", json.dumps(message), headers.get("Content-Type", "application/json"), headers=given)
+        return sent.status_code, sent.json() if sent.content.startswith(b"{") else sent.content
+
+    given, respond, used = {"Accept": "application/json, text/event-stream"} | headers, Exchange.respond, []
+    monkeypatch.setattr(Exchange, "respond", lambda exchange: used.append(exchange) or respond(exchange))
+    first, went_around = reply(), not used
+    monkeypatch.setattr(PlainCall, "of", lambda *_: None)
+    return went_around, first, reply()
+
+
+@pytest.mark.parametrize("revision", PLAIN_REVISIONS)
+@pytest.mark.parametrize("params", [{}, {"arguments": {"x": 1.5}}, {"_meta": {"progressToken": 3}}])
+def test_a_plain_call_gets_the_sdks_reply_without_it(monkeypatch, reader, revision, params):
+    headers = {"MCP-Protocol-Version": revision} if revision else {}
+    message = CALL | {"params": CALL["params"] | params}
+    went_around, ours, theirs = both_ways(monkeypatch, reader, message, **headers)
+    assert went_around
+    assert ours == theirs
+    assert ours[1]["result"]["isError"] is ("arguments" in params)
+
+
+@pytest.mark.parametrize(
+    ("changes", "headers"),
+    [
+        ({"id": True}, {}),
+        ({"id": 1.5}, {}),
+        ({"id": "\ud800"}, {}),
+        ({"jsonrpc": "1.0"}, {}),
+        ({"params": {"name": "get_household", "arguments": []}}, {}),
+        ({"params": {"name": "no_such_tool"}}, {}),
+        ({}, {"Accept": "text/html"}),
+        ({}, {"Content-Type": "text/plain"}),
+        ({}, {"MCP-Protocol-Version": "2026-07-28"}),
+    ],
+)
+def test_any_other_call_is_left_to_the_sdk(monkeypatch, reader, changes, headers):
+    went_around, first, second = both_ways(monkeypatch, reader, CALL | changes, **headers)
+    assert not went_around
+    assert first == second
