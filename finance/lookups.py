@@ -14,6 +14,20 @@ def before(position: Mapping[str, object]) -> Lookup[Any]:
     return TupleLessThan(Tuple(*map(models.F, position)), tuple(position.values()))
 
 
+class Contains(Lookup[str]):
+    """`contains`, in its exact case, which SQLite finds faster."""
+
+    prepare_rhs = False
+
+    def as_sqlite(self, compiler: Any, connection: BaseDatabaseWrapper) -> tuple[str, Any]:
+        column, params = compiler.compile(self.lhs)
+        return f"{column} GLOB %s", (*params, f"*{''.join(map(_in_glob, self.rhs))}*")
+
+    def as_postgresql(self, compiler: Any, connection: BaseDatabaseWrapper) -> tuple[str, Any]:
+        column, params = compiler.compile(self.lhs)
+        return f"{column} LIKE %s", (*params, f"%{connection.ops.prep_for_like_query(self.rhs)}%")
+
+
 class ContainsInAnyCase(Lookup[str]):
     """`icontains`, but also for letters outside ASCII, whatever the database's locale."""
 
@@ -21,13 +35,19 @@ class ContainsInAnyCase(Lookup[str]):
 
     def as_sqlite(self, compiler: Any, connection: BaseDatabaseWrapper) -> tuple[str, Any]:
         column, params = compiler.compile(self.lhs)
-        pattern = "".join(_either_case(char) or (f"[{char}]" if char in "*?[" else char) for char in self.rhs)
-        return f"{column} GLOB %s", (*params, f"*{pattern}*")
+        # LIKE is the faster, and knows only the cases of ASCII: it leaves few rows for the exact test.
+        rough = "".join(char if char.isascii() else "_" for char in self.rhs)
+        exact = "".join(_either_case(char) or _in_glob(char) for char in self.rhs)
+        return f"({column} LIKE %s AND {column} GLOB %s)", (*params, f"%{rough}%", *params, f"*{exact}*")
 
     def as_postgresql(self, compiler: Any, connection: BaseDatabaseWrapper) -> tuple[str, Any]:
         column, params = compiler.compile(self.lhs)
         pattern = "".join(_either_case(char) or (char if char.isalnum() else f"\\{char}") for char in self.rhs)
         return f"{column} ~ %s", (*params, pattern)
+
+
+def _in_glob(char: str) -> str:
+    return f"[{char}]" if char in "*?[" else char
 
 
 def _either_case(char: str) -> str:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date
+from itertools import product
 from operator import itemgetter
 from typing import Any, Literal, Self
 
@@ -17,15 +18,17 @@ from finance.minor_field import from_column
 from finance.models import AccountType, MonthlySourceTotal, Origin, Transaction
 from finance.money import Currency, GivenMinor, Minor
 from finance.prepared import prepared
-from finance.rollups import Stretches, Total, month_sums, row_sums
+from finance.rollups import Total, month_sums, row_sums
 from finance.selection import Coverage, Ids, Period, Selection
 from finance.source_rows import CREDIT, DEBIT, POSTED, SourceRow
+from finance.stretches import stretches
 from household.operations.callers import Caller
 from household.operations.cursors import Paged, Pager
 from household.operations.registry import reads
 from household.operations.schemas import Id, Output, Text
 
 _NEWEST_FIRST = ("date", "account_id", "id")
+_NEAR, _SCARCE = 3000, 10  # rows; and how many times too few
 _COLUMNS = {"account": "account_id", "category": "category", None: "currency"}
 
 
@@ -109,13 +112,29 @@ def caderninho_transactions(caller: Caller, query: SourceListing) -> SourcePage:
     rows = rows.exclude(account__in=[a.id for a in selection.every_account if a not in selection.accounts])
     if position := pager.position():
         rows = rows.filter(before(dict(zip(_NEWEST_FIRST, position, strict=True))))
-    ordered = rows.order_by(*(f"-{name}" for name in _NEWEST_FIRST)).values(*SourceRow._fields)
-    page, next_cursor = pager.cut(ordered, itemgetter(*_NEWEST_FIRST))
+    start = date.fromisoformat(position[0]) if position else query.last or today()
+    page, next_cursor = pager.cut(_newest(rows, start, pager.limit + 1), itemgetter(*_NEWEST_FIRST))
     return SourcePage(
         transactions=[SourceTransaction(**row) for row in page],
         next_cursor=next_cursor,
         **dict(selection.coverage()),
     )
+
+
+def _newest(rows: QuerySet[Transaction], start: date, limit: int) -> list[dict[str, Any]]:
+    """What is scarce among the rows just before `start` is probably rare, and is found faster without the index."""
+    ordered = rows.order_by(*(f"-{name}" for name in _NEWEST_FIRST)).values(*SourceRow._fields)
+    if not (edge := _day_at_a_distance(start)):
+        return list(ordered[:limit])
+    found = list(ordered.filter(date__gte=edge[0][0])[:limit])
+    if _SCARCE * len(found) >= limit:
+        return found + list(ordered.filter(date__lt=edge[0][0])[: limit - len(found)])
+    return list(ordered.order_by(Cast("date", CharField()).desc(), *ordered.query.order_by[1:])[:limit])
+
+
+@prepared
+def _day_at_a_distance(start: date) -> QuerySet[Any, Any]:
+    return Transaction.objects.filter(date__lte=start).order_by("-date").values_list("date")[_NEAR : _NEAR + 1]
 
 
 class SourceAggregation(SourceFilter):
@@ -153,15 +172,19 @@ def caderninho_aggregate(caller: Caller, query: SourceAggregation) -> SourceTota
         last = min(last or day, day)
     totals: dict[str, Total] = defaultdict(Total)
     groups: dict[tuple[str, str | None], Total] = defaultdict(Total)
-    for currency, key, amount, *counts in _parts(query, where, last):
-        part = Total(from_column(amount) or 0, *counts)
+    for sign, (currency, key, amount, count, unknown) in _parts(query, where, last):
+        part = Total(sign * (from_column(amount) or 0), sign * count, sign * unknown)
         totals[currency].add(part)
         groups[currency, month_label(key) if isinstance(key, int) else key].add(part)
-    ordered = sorted(groups, key=lambda group: (group[0], group[1] or ""))
+    ordered = sorted((group for group in groups if groups[group].count), key=lambda group: (group[0], group[1] or ""))
     return SourceTotals(
         metric=query.metric,
         reference_day=day,
-        totals=[SourceTotal(currency=key, **_figures(totals[key], query.metric)) for key in sorted(totals)],
+        totals=[
+            SourceTotal(currency=key, **_figures(totals[key], query.metric))
+            for key in sorted(totals)
+            if totals[key].count
+        ],
         groups=[SourceGroup(currency=g[0], key=g[1], **_figures(groups[g], query.metric)) for g in ordered]
         if query.group_by
         else None,
@@ -169,16 +192,17 @@ def caderninho_aggregate(caller: Caller, query: SourceAggregation) -> SourceTota
     )
 
 
-def _parts(query: SourceAggregation, where: Q, last: date | None) -> Iterator[Any]:
-    """Whole months from the rollup and the odd days from the rows, unless only the rows can answer."""
+def _parts(query: SourceAggregation, where: Q, last: date | None) -> Iterator[tuple[int, Any]]:
+    """Sums, each with its sign: whole months from the rollup and odd days from the rows, unless only rows answer."""
     if details := query.on_details():
-        yield from run(sql_of(_row_sums(where & details, query.first, last, query.group_by)))
+        yield from product([1], run(sql_of(_row_sums(where & details, query.first, last, query.group_by))))
         return
-    months, days = Stretches.of(query.first, last)
+    months, plus, less = stretches(query.first, last, today())
     if months:
-        yield from _monthly_sums(where, months, query.group_by)
-    for start, end in days:
-        yield from _daily_sums(where, start, end, query.group_by)
+        yield from product([1], _monthly_sums(where, months, query.group_by))
+    for sign, odd_days in ((1, plus), (-1, less)):
+        for start, end in odd_days:
+            yield from product([sign], _daily_sums(where, start, end, query.group_by))
 
 
 @prepared

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache
 
 from django.contrib.auth.models import User
 from django.http import HttpRequest
@@ -15,6 +15,12 @@ SHORTCUTS = 4  # the first items of the menu are the phone's bottom bar
 IN_USE: dict[str, Callable[[User], bool]] = {}
 
 
+@cache
+def address_of(url_name: str) -> str:
+    """`reverse`, for an address with no parameters that a page links to many times."""
+    return reverse(url_name)
+
+
 @dataclass(frozen=True)
 class Item:
     url_name: str
@@ -23,9 +29,9 @@ class Item:
     about: str = ""
     for_collaborators: bool = False
 
-    @cached_property
+    @property
     def url(self) -> str:
-        return reverse(self.url_name)
+        return address_of(self.url_name)
 
 
 Sections = list[tuple[str, list[Item]]]

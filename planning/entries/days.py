@@ -6,16 +6,15 @@ from datetime import date
 from itertools import groupby
 from typing import NamedTuple
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 
 from finance.bulk import fetch
 from finance.lookups import before
 from finance.minor_field import from_column
 from planning.entries.filters import View
 from planning.entries.kinds import INCOME_KINDS, SPENDING_KINDS, Kind
-from planning.entries.models import Entry
+from planning.entries.listing import newest
 from planning.entries.rows import EntryRow
-from planning.entries.store import entries_in
 from planning.reports.totals import summed
 
 
@@ -37,15 +36,14 @@ class Figures:
     unknown: int = 0
 
 
-def days_in(view: View, entries: QuerySet[Entry], after: tuple[date, str] | None, limit: int) -> tuple[list[Day], bool]:
-    """A page of them, newest first, and whether there are more."""
-    rest = entries.filter(before({"day": after[0], "id": after[1]})) if after else entries
-    found = entries_in(rest.order_by("-day", "-id")[: limit + 1])
+def days_in(view: View, where: Q, after: tuple[date, str] | None, limit: int) -> tuple[list[Day], bool]:
+    """A page of the view's entries that also meet that condition, newest first, and whether there are more."""
+    found = newest(view, where & Q(before({"day": after[0], "id": after[1]})) if after else where, limit + 1)
     if not (page := found[:limit]):
         return [], False
     counted = Q() if getattr(view.query, "kind", None) else view.counting_as("either")
     subtotals: dict[date, Counter[str]] = defaultdict(Counter)
-    whole_days = entries.filter(counted, day__in={entry.day for entry in page})
+    whole_days = view.entries().filter(counted, day__in={entry.day for entry in page})
     for day, currency, amount in fetch(whole_days, "day", "currency", "amount_minor"):
         if amount is not None:
             subtotals[day][currency] += from_column(amount) or 0

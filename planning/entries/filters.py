@@ -2,14 +2,15 @@
 
 import re
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 from functools import cached_property
 from typing import Annotated, Literal
 
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 from pydantic import Field, StringConstraints
 
-from finance.days import parse_month
+from finance.days import parse_month, today
+from finance.lookups import Contains
 from finance.money import Currency, GivenMinor
 from finance.selection import Coverage, Ids, Period, Selection
 from household.documents import bare
@@ -18,6 +19,7 @@ from household.operations.changes import find
 from household.operations.schemas import Id, Text
 from planning.cards.basis import Basis, entries_by
 from planning.categories.names import UNCATEGORISED, Categories, tag_ids
+from planning.entries import shortcuts
 from planning.entries.kinds import INCOME_KINDS, SPENDING_KINDS, UNLISTED_KINDS, Kind
 from planning.entries.marks import is_behind
 from planning.entries.models import Entry
@@ -29,6 +31,8 @@ from planning.spaces.names import account_ids_of
 
 Month = Annotated[str, StringConstraints(pattern=r"^(19|2\d)\d\d-(0[1-9]|1[0-2])$")]
 Measure = Literal["spending", "income"]
+
+_LONG = timedelta(days=100)
 
 
 class Scope(Period):
@@ -142,11 +146,7 @@ class View:
         query, where = self.query, Q()
         if isinstance(query, Subject):
             if query.tag:
-                where &= (
-                    Q(tags="")
-                    if query.tag == UNCATEGORISED
-                    else Q(tags__contains=f",{tag_ids([query.tag], 'tag')[0]},")
-                )
+                where &= Q(tags="") if query.tag == UNCATEGORISED else _tagged(query.tag)
             if query.merchant:
                 where &= Q(merchant="" if query.merchant == UNCATEGORISED else fold(query.merchant))
             if query.card_number:
@@ -161,6 +161,29 @@ class View:
             if query.max_minor is not None:
                 where &= Q(amount_minor__lte=query.max_minor, amount_minor__gte=-query.max_minor)
         return where
+
+    @property
+    def is_long(self) -> bool:
+        """Then it is worth a query to avoid reading all its entries."""
+        first, last = self.days
+        return min(last or date.max, today()) - (first or date.min) > _LONG
+
+    @cached_property
+    def shortcut(self) -> Q:
+        """Adds nothing to the filter but speed. It holds until entries change, so use it inside one snapshot."""
+        given = {name: value for name, value in self.query if value is not None}
+        if self.is_redated or not self.is_long or "merchant" in given:
+            return Q()
+        found = Q()
+        if given.get("tag", UNCATEGORISED) != UNCATEGORISED:
+            found = shortcuts.by_tag(_tagged(given["tag"]))
+        if not found and given.keys() & {"min_minor", "max_minor"}:
+            found = shortcuts.by_size(given.get("min_minor"), given.get("max_minor"))
+        if not found and given.keys() & {"category", "group", "kind", "currency", "status", "space_id"}:
+            found = shortcuts.by_merchant(self.on_dimensions & self.on_details)
+        if not found and given.keys() & {"account_ids", "person_id"}:
+            found = shortcuts.by_month(self.on_dimensions)
+        return found
 
     def counting_as(self, measure: Literal[Measure, "either"]) -> Q:
         if measure == "either":
@@ -197,7 +220,12 @@ class View:
         return Freshness(**dict(self.selection.coverage()), updating=is_behind())
 
 
+def _tagged(tag: str) -> Q:
+    """The first condition is their index's."""
+    return Q(tags__gt="", tags__contains=f",{tag_ids([tag], 'tag')[0]},")
+
+
 def _containing(text: str) -> Q:
-    found = Q(search__contains=fold(text))
+    found = Q(Contains(F("search"), fold(text)))
     is_document = re.fullmatch(r"[\w*]{2,3}\.[\w*]{3}\.[\w*./-]+", text)
-    return found | Q(search__contains=bare(text).lower()) if is_document else found
+    return found | Q(Contains(F("search"), bare(text).lower())) if is_document else found

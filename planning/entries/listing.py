@@ -4,17 +4,19 @@ from datetime import date
 from heapq import nlargest
 from typing import Literal
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
+from django.db.models.functions import Abs, Coalesce
 
 from finance.bulk import fetch
 from finance.days import today
 from finance.lookups import before
-from finance.minor_field import from_column
+from finance.minor_field import MinorField, from_column
 from finance.money import Minor
 from household.operations.callers import Caller
 from household.operations.cursors import Paged, Pager
 from household.operations.registry import reads
 from household.operations.schemas import Output
+from planning.entries import shortcuts
 from planning.entries.filters import EntryFilter, Freshness, View
 from planning.entries.models import Entry
 from planning.entries.rows import EntryRow
@@ -84,7 +86,7 @@ def get_transactions(caller: Caller, query: EntryListing) -> EntryPage:
     With no person_id it is its account holder's. For sums, use get_spending."""
     view = View(query)
     page_of = _largest if query.order == "largest" else _newest
-    page, next_cursor = page_of(view.entries(), Pager.of(query, (view.version, today())))
+    page, next_cursor = page_of(view, Pager.of(query, (view.version, today())))
     rows, accounts = list(map(ListedEntry.of, page)), view.household.accounts
     for row in rows:
         if (account := accounts.get(row.account_id)) and account.person_id == row.person_id:
@@ -92,17 +94,38 @@ def get_transactions(caller: Caller, query: EntryListing) -> EntryPage:
     return EntryPage(transactions=rows, next_cursor=next_cursor, **dict(view.freshness()))
 
 
-def _newest(entries: QuerySet[Entry], pager: Pager) -> tuple[list[EntryRow], str | None]:
-    if position := pager.position():
-        entries = entries.filter(before(dict(zip(("day", "id"), position, strict=True))))
-    found = entries_in(entries.order_by("-day", "-id")[: pager.limit + 1])
-    return pager.cut(found, lambda entry: (entry.day, entry.id))
+def newest(view: View, where: Q, limit: int) -> list[EntryRow]:
+    """Of the view's entries that also meet that condition."""
+    return entries_in(view.entries().filter(where, view.shortcut).order_by("-day", "-id")[:limit])
 
 
-def _largest(entries: QuerySet[Entry], pager: Pager) -> tuple[list[EntryRow], str | None]:
-    """Whatever their sign. Ranked here, because SQL cannot order amounts of every size."""
+def _newest(view: View, pager: Pager) -> tuple[list[EntryRow], str | None]:
+    position = pager.position()
+    rest = Q(before(dict(zip(("day", "id"), position, strict=True)))) if position else Q()
+    return pager.cut(newest(view, rest, pager.limit + 1), lambda entry: (entry.day, entry.id))
+
+
+def _largest(view: View, pager: Pager) -> tuple[list[EntryRow], str | None]:
+    """Whatever their sign."""
     start = int((pager.position() or ["0"])[0])
-    sizes = ((abs(from_column(amount) or 0), key) for amount, key in fetch(entries, "amount_minor", "id"))
-    ids = [key for _, key in nlargest(start + pager.limit + 1, sizes)[start:]]
-    found = sorted(entries_in(entries.filter(id__in=ids)), key=lambda entry: ids.index(entry.id))
+    ids = [key for _, key in _ranked(view, start + pager.limit + 1)[start:]]
+    found = sorted(entries_in(view.table.filter(id__in=ids)), key=lambda entry: ids.index(entry.id))
     return pager.cut(found, lambda _: [start + pager.limit])
+
+
+def _ranked(view: View, wanted: int) -> list[tuple[int, str]]:
+    """Most filters have enough of the household's largest entries, and then no smaller one has to be read."""
+    is_broad = view.is_long and not (view.is_redated or view.shortcut)
+    for floor, at_least in shortcuts.largest_first(wanted) if is_broad else ():
+        if len(ranked := _sizes(view.entries().filter(at_least), wanted)) == wanted and ranked[-1][0] >= floor:
+            return ranked
+    return _sizes(view.entries().filter(view.shortcut), wanted)
+
+
+def _sizes(entries: QuerySet[Entry], wanted: int) -> list[tuple[int, str]]:
+    """The largest, with their ids."""
+    size = Coalesce(Abs("amount_minor"), 0, output_field=MinorField())
+    found = fetch(entries.order_by(size.desc(), "-id")[:wanted], "amount_minor", "id")
+    if found and isinstance(found[-1][0], str):  # SQLite puts the amounts that it keeps as text first, in no order
+        found = fetch(entries, "amount_minor", "id")
+    return nlargest(wanted, ((abs(from_column(amount) or 0), key) for amount, key in found))

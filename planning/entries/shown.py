@@ -5,16 +5,19 @@ from functools import cached_property
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
+from django.db.models import Q
 from django.urls import reverse
 
 from finance.days import today
 from finance.models import Account
+from household.navigation import address_of
+from household.operations.transactions import snapshot
 from planning.categories.models import Tag
 from planning.categories.names import Categories, Look
 from planning.entries.filters import EntryFilter, View
 from planning.entries.kinds import INCOME_KINDS, SPENDING_KINDS, Kind
+from planning.entries.listing import newest
 from planning.entries.rows import EntryRow
-from planning.entries.store import entries_in
 from planning.spaces.names import account_names
 
 COUNTED_KINDS = (*SPENDING_KINDS, *INCOME_KINDS)
@@ -65,12 +68,12 @@ def shown_rows(entries: Iterable[EntryRow]) -> list[ShownRow]:
 
 def latest_rows(filters: Mapping[str, Any], limit: int) -> list[ShownRow]:
     """The newest up to today that match those fields of an `EntryFilter`."""
-    view = View(EntryFilter.model_validate(filters))
-    found = view.entries().filter(day__lte=today()).order_by("-day", "-id")
-    return list(map(Names(view).shown, entries_in(found[:limit])))
+    with snapshot():
+        view = View(EntryFilter.model_validate(filters))
+        return list(map(Names(view).shown, newest(view, Q(day__lte=today()), limit)))
 
 
 def transactions_url(filters: Mapping[str, Any] | None = None, /, **more: Any) -> str:
     """The transactions page for those fields of an `EntryFilter`. Empty ones are left out."""
     given = {name: value for name, value in {**(filters or {}), **more}.items() if value not in (None, "", [])}
-    return reverse("transactions") + (f"?{urlencode(given, doseq=True)}" if given else "")
+    return address_of("transactions") + (f"?{urlencode(given, doseq=True)}" if given else "")

@@ -2,17 +2,19 @@
 
 import re
 from collections.abc import Collection
+from datetime import date
 from enum import StrEnum
 from functools import reduce
 from operator import or_
 from typing import NamedTuple
 
-from django.db.models import Q
+from django.db.models import F, Q
 from django.db.models.fields.json import KT
 from django.db.models.functions import Left
 from django.db.models.lookups import In
 
 from finance.bulk import fetch
+from finance.lookups import Contains
 from finance.minor_field import from_column
 from finance.models import Transaction
 from planning.categories import standard
@@ -20,8 +22,10 @@ from planning.categories.pluggy import category_id_of
 from planning.entries.filters import View
 from planning.entries.ids import entries_named
 from planning.entries.kinds import INCOME_KINDS, SPENDING_KINDS, CategorySource, Kind, Reason
+from planning.entries.models import Entry
 from planning.matching.rows import read_text
 from planning.matching.wordings import Sign
+from planning.reports.models import MerchantTotal
 
 
 class Topic(StrEnum):
@@ -83,8 +87,9 @@ def sorted_by_topic(
 
     A business has costs and revenue, and is no part of a person's tax.
     """
-    found = fetch(view.entries().filter(_worth_a_look(costs, tax)).order_by("day", "id"), *YearRow._fields)
-    rows = [YearRow._make((*row[:-1], from_column(row[-1]))) for row in found]
+    wanted = _worth_a_look(view, businesses, costs, tax)
+    found = fetch(view.entries().filter(wanted).order_by("day", "id"), *YearRow._fields)
+    rows = [YearRow._make(row if type(row[-1]) is int else (*row[:-1], from_column(row[-1]))) for row in found]
     pluggy_ids = _pluggy_ids({row.row_id for row in rows if row.kind not in INCOME_KINDS})
     topics: dict[Topic, list[YearRow]] = {topic: [] for topic in Topic}
     spent = {row.id: row for row in rows if row.kind == Kind.SPENDING}
@@ -100,16 +105,22 @@ def sorted_by_topic(
     return topics
 
 
-def _worth_a_look(costs: bool, tax: bool) -> Q:
-    spent, other = Q(pk__in=[]), Q(kind__in=INCOME_KINDS)
+def _worth_a_look(view: View, businesses: Collection[str], costs: bool, tax: bool) -> Q:
+    spent = Q(kind__in=SPENDING_KINDS)
+    filed, worded = Q(kind__in=INCOME_KINDS, space_id__in=list(businesses)), Q(pk__in=[])
     if costs:
-        spent |= Q(category__in=(standard.INTEREST, standard.FEES)) | Q(reason__in=_COST_REASONS)
-        spent |= Q(In(Left("search", 3), [word[:3] for word in _COST_OPENINGS]))  # far cheaper than a LIKE for each
+        filed |= spent & (Q(category__in=(standard.INTEREST, standard.FEES)) | Q(reason__in=_COST_REASONS))
+        worded = Q(In(Left("search", 3), [word[:3] for word in _COST_OPENINGS]))  # far cheaper than a LIKE for each
     if tax:
-        spent |= Q(category__in=(*_HEALTH, *_EDUCATION, _INSURANCE, standard.LOANS, standard.INVESTMENTS))
-        spent |= Q(category__in=("", standard.FEES)) & reduce(or_, (Q(search__contains=w) for w in _PENSION_WORDS))
-        other |= Q(kind=Kind.WITHDRAWAL, debit=False) | Q(kind=Kind.INVESTMENT, debit=True)
-    return other | (Q(kind__in=SPENDING_KINDS) & spent)
+        filed |= Q(kind__in=INCOME_KINDS) | Q(kind=Kind.WITHDRAWAL, debit=False) | Q(kind=Kind.INVESTMENT, debit=True)
+        filed |= spent & Q(category__in=(*_HEALTH, *_EDUCATION, _INSURANCE, standard.LOANS, standard.INVESTMENTS))
+        pension = reduce(or_, (Q(Contains(F("search"), word)) for word in _PENSION_WORDS))
+        return filed | (spent & (worded | (Q(category__in=("", standard.FEES)) & pension)))
+    # These are few, so each condition is taken to an index that answers it.
+    first, last = view.days
+    year = Entry.objects.filter(day__range=(first or date.min, last or date.max)).values("id")
+    merchants = MerchantTotal.objects.filter(filed).values("merchant")
+    return Q(id__in=year.filter(filed, merchant__in=merchants).union(year.filter(worded, spent)))
 
 
 def _pluggy_ids(row_ids: set[str]) -> dict[str, str]:

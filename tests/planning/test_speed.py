@@ -31,7 +31,7 @@ def test_a_year_by_category_takes_a_few_queries_and_only_the_odd_days_rows(rows,
     with django_assert_max_num_queries(10) as made:
         assert spending().totals[0].total_minor == 4 * 165_80 + 7_00 - 44_90
     (of_entries,) = [query["sql"] for query in made if 'FROM "planning_entries"' in query["sql"]]
-    assert "2026-06-01" in of_entries
+    assert "2026-06-16" in of_entries
 
 
 def test_the_source_rollup_follows_a_row_that_the_bank_changes(pluggy, rows):

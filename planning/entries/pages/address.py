@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any, NamedTuple, Self
 
-from django.db.models import QuerySet
+from django.db.models import Q
 from django.http import QueryDict
 from pydantic import ValidationError
 
@@ -71,8 +71,9 @@ class Address:
     def shows_future(self) -> bool:
         return self.asks_for_future or (self.view.days[0] or date.min) > today()
 
-    def entries(self) -> QuerySet[Entry]:
-        return self.view.entries() if self.shows_future else self.view.entries().filter(day__lte=today())
+    @property
+    def on_days(self) -> Q:
+        return Q() if self.shows_future else Q(day__lte=today())
 
     def listed(self) -> dict[str, Any]:
         """The filter that selects exactly the rows in the list."""

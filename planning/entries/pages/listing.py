@@ -63,7 +63,7 @@ def tabs(address: Address | None = None) -> dict[str, Any]:
 
 
 def _rows(address: Address, names: Names, after: tuple[date, str] | None, limit: int) -> dict[str, Any]:
-    days, has_more = days_in(address.view, address.entries(), after, limit)
+    days, has_more = days_in(address.view, address.on_days, after, limit)
     return {
         "days": [(day, list(map(names.shown, day.entries))) for day in days],
         "continued_day": after and after[0],

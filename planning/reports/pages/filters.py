@@ -7,9 +7,9 @@ from urllib.parse import urlencode
 
 from django import forms
 from django.http import HttpRequest
-from django.urls import reverse
 
 from finance.money import DECIMALS
+from household.navigation import address_of
 from household.operations.refusals import Refusal
 from household.templatetags.workspace import day
 from planning.accounts.forms import PersonField, SpaceField
@@ -54,7 +54,7 @@ def page_url(name: str, filters: Mapping[str, Any], /, **changes: Any) -> str:
     given = {key: value for key, value in {**filters, **changes}.items() if value not in (None, "")}
     # The forms show a date as the address has it.
     typed = {key: day(value) if isinstance(value, date) else value for key, value in given.items()}
-    return reverse(name) + (f"?{urlencode(typed)}" if typed else "")
+    return address_of(name) + (f"?{urlencode(typed)}" if typed else "")
 
 
 def currency_url(name: str, filters: Mapping[str, Any], currency: str) -> str:

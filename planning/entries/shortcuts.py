@@ -1,0 +1,80 @@
+"""Conditions that every match of a filter meets anyway, and that spare a rare filter the reading of all history."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.db.models import F, Q, QuerySet, Value
+from django.db.models.lookups import GreaterThanOrEqual, LessThanOrEqual, Lookup
+
+from finance.bulk import fetch
+from finance.days import day_in_month
+from finance.minor_field import MinorField, from_column
+from finance.prepared import prepared
+from planning.entries.models import Entry, MonthlyTotal
+from planning.reports.models import MerchantTotal, RestatedTotal
+
+# Up to this many entries are looked up one by one.
+_FEW = 5000
+_FEW_TOTALS = 200
+
+
+def by_size(smallest: int | None, largest: int | None) -> Q:
+    """The magnitudes under which amounts of that size are found."""
+    sized = _magnitude(GreaterThanOrEqual, smallest) & _magnitude(LessThanOrEqual, largest)
+    return Q() if fetch(Entry.objects.filter(sized)[_FEW : _FEW + 1], "magnitude") else _restated_or(sized)
+
+
+def largest_first(wanted: int) -> Iterator[tuple[int, Q]]:
+    """Ever lower amounts, each with the magnitudes under which it and all larger ones are found."""
+    for rank in (5 * wanted, 30 * wanted, 200 * wanted):
+        for (column,) in fetch(Entry.objects.order_by("-magnitude")[rank : rank + 1], "magnitude"):
+            floor = from_column(column) or 0
+            yield floor, _restated_or(_magnitude(GreaterThanOrEqual, floor))
+
+
+def by_tag(tagged: Q) -> Q:
+    """Their ids. Asked for an order, SQLite would not use the index of entries with tags."""
+    found = fetch(Entry.objects.filter(tagged)[: _FEW + 1], "id")
+    return Q(id__in=[key for (key,) in found]) if len(found) <= _FEW else Q()
+
+
+def by_merchant(where: Q) -> Q:
+    """The merchants that have entries of that kind, category, space, currency or status."""
+    known = Q(*(part for part in _parts(where) if Q(part).referenced_base_fields <= set(MerchantTotal.DIMENSIONS)))
+    found = _merchants(known)
+    if len(found) > _FEW_TOTALS or sum(count for _, count in found) > _FEW:
+        return Q()
+    return Q(merchant__in={merchant for merchant, _ in found})
+
+
+def by_month(where: Q) -> Q:
+    """From the first to the last month that has entries with those dimensions."""
+    if not (first := _outermost_month(where, "calendar_month")):
+        return Q(pk__in=[])
+    last = _outermost_month(where, "-calendar_month")
+    return Q(day__range=(day_in_month(first[0][0], 1), day_in_month(last[0][0], 31)))
+
+
+def _magnitude(comparison: type[Lookup[Any]], bound: int | None) -> Q:
+    """Having no sign, magnitudes of every size are stored in order, so a plain comparison can use their index."""
+    return Q() if bound is None else Q(comparison(F("magnitude"), Value(bound, MinorField())))
+
+
+def _restated_or(sized: Q) -> Q:
+    restated = RestatedTotal.objects.values("magnitude")
+    return Q(magnitude__in=Entry.objects.filter(sized).values("magnitude").union(restated))
+
+
+def _parts(where: Q) -> list[Any]:
+    """The conditions that must all hold."""
+    return where.children if where.connector == Q.AND and not where.negated else [where]
+
+
+@prepared
+def _merchants(where: Q) -> QuerySet[Any, Any]:
+    return MerchantTotal.objects.filter(where).values_list("merchant", "count")[: _FEW_TOTALS + 1]
+
+
+@prepared
+def _outermost_month(where: Q, order: str) -> QuerySet[Any, Any]:
+    return MonthlyTotal.objects.filter(where).order_by(order).values_list("calendar_month")[:1]

@@ -1,0 +1,94 @@
+"""Whichever rollup or index answers a filter, the result is what reading every entry gives."""
+
+from collections import defaultdict
+from functools import partial
+
+import pytest
+
+from finance.days import today
+from finance.rollups import Total
+from household.operations.callers import OPERATOR
+from planning.entries.filters import EntryFilter, View
+from planning.entries.listing import get_transactions
+from planning.entries.models import Entry
+from planning.reports.spending import get_spending
+from planning.reports.totals import summed
+from planning.reports.year import get_year
+from tests.planning.reading import edit, listed
+from tests.planning.test_properties import Story
+from tests.plans import on_sqlite, plans_of
+
+HUGE = 10**20
+FILTERS = [
+    {},
+    {"from": "2026-01-03", "to": "2026-05-29"},
+    {"from": "2025-04-29", "to": "2026-04-29"},
+    {"min_minor": "1005"},
+    {"max_minor": "999"},
+    {"min_minor": "4200", "max_minor": "4200"},
+    {"min_minor": str(HUGE)},
+    {"category": "gas"},
+    {"category": "none", "counts_as": "either"},
+    {"kind": "ignored"},
+    {"currency": "USD"},
+    {"status": "PENDING"},
+    {"status": "POSTED", "direction": "DEBIT"},
+    {"tag": "viagem"},
+    {"tag": "none"},
+    {"text": "padaria", "category": "none"},
+    {"merchant": "loja"},
+    {"person_id": "self"},
+]
+
+
+@pytest.fixture(params=range(2))
+def filters(request, pluggy):
+    story = Story(pluggy, request.param)
+    story.unfold(6)
+    story.split_row()
+    debits = Entry.objects.filter(part=0, kind="spending").order_by("id")
+    for entry, amount in zip(debits, (4200, HUGE + 1, HUGE, HUGE + 2), strict=False):
+        edit(entry.id, amount_minor=str(-amount), add_tags=["viagem"])
+    ids = [account.id for account in story.accounts]
+    return [*FILTERS, {"account_ids": ids[:1]}, {"account_ids": ids[2:], "status": "PENDING"}]
+
+
+def every_page(query):
+    page = get_transactions(OPERATOR, query)
+    rest = every_page(query | {"cursor": page.next_cursor}) if page.next_cursor else []
+    return [row.id for row in page.transactions] + rest
+
+
+def test_lists_and_sums_are_those_of_every_entry(filters):
+    for query in filters:
+        view = View(EntryFilter.model_validate(query))
+        entries = list(view.entries().order_by("-day", "-id"))
+        assert every_page(query | {"limit": 20}) == [entry.id for entry in entries], query
+        largest = [key for _, key in sorted(((abs(e.amount_minor), e.id) for e in entries), reverse=True)]
+        assert every_page(query | {"limit": 20, "order": "largest"}) == largest, query
+        for limit in (1, 4):
+            assert [row.id for row in listed(**query, limit=limit, order="largest")] == largest[:limit], query
+        for by in (["kind"], ["merchant"], ["merchant", "month"], ["tags", "merchant"], ["tags", "account_id"]):
+            expected = defaultdict(Total)
+            for entry in (entry for entry in entries if entry.day <= today()):
+                name = entry.merchant_name if "merchant" in by else ""
+                expected[tuple(getattr(entry, column) for column in by)].add(Total(entry.amount_minor, 1, 0, name))
+            assert summed(view, by) == expected, (query, by)
+
+
+@on_sqlite
+def test_rare_filters_and_long_sums_never_read_all_history(pluggy, bank):
+    rows = [bank.row(f"{day:02d}/05", f"-{day}.00", "PADARIA") for day in range(1, 20)]
+    pluggy.sync()
+    edit(rows[0], add_tags=["viagem"], ignored=True)
+    for action, index in [
+        (partial(listed, tag="viagem"), "entry_with_tags"),
+        (partial(listed, min_minor="1800"), "entry_by_magnitude"),
+        (partial(listed, order="largest", limit=1), "entry_by_magnitude"),
+        (partial(listed, kind="ignored"), "entry_by_merchant"),
+        (partial(get_spending, OPERATOR, {"group_by": ["merchant"]}), "entry_by_day (day>? AND day<?)"),
+        (partial(get_year, OPERATOR, {"sections": ["costs"]}), "entry_by_merchant"),
+    ]:
+        plans = "; ".join(plans_of(action, "planning_entries")).replace("USING COVERING", "USING")
+        assert index in plans
+        assert "SCAN planning_entries USING INDEX entry_by_day" not in plans
