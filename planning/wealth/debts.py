@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from decimal import Decimal
+from functools import cached_property
+from itertools import takewhile
 from typing import Literal, NamedTuple, cast
 
 from finance.days import add_months, day_of, today
@@ -57,10 +59,13 @@ class Debt:
         self.terms, self._restated = self.completed.terms, self.completed.restatement
         self.prepayments = [change for change in self.changes if change.reduces]
         self._stated_paid = self._restated.after if self._restated else 0
-        self.rows = self.scheduled()
         self.paid_through = max(own.paid_installments or 0, self._stated_paid)
         first_due = self.terms.first_due if self.terms else own.first_due
         self.signed_on = (source and source.contract_date) or (first_due and add_months(first_due, -1))
+
+    @cached_property
+    def rows(self) -> list[Installment]:
+        return self.scheduled()
 
     @property
     def left_out(self) -> LeftOut | None:
@@ -92,6 +97,9 @@ class Debt:
         after = due_by(self.terms.first_due, day) if self.terms else 0
         return Prepayment(max(after, self._stated_paid), amount, reduces)
 
+    def row(self, number: int) -> Installment | None:
+        return next((row for row in self.rows if row.number == number), None)
+
     def status(self, row: Installment) -> Status:
         payment = self.payments.get(row.number)
         if row.number <= self.paid_through or (payment and not payment.suggested):
@@ -119,8 +127,8 @@ class Debt:
         return next((p.entry for _, p in sorted(self.payments.items(), reverse=True) if p.entry), None)
 
     def _repaid(self) -> list[tuple[int, date, int]]:
-        found = []
-        for row in self.rows:
+        found, last = [], max([self.paid_through, *self.payments])
+        for row in takewhile(lambda row: row.number <= last, self.rows):
             if payment := self.payments.get(row.number):
                 found.append((row.number, payment.day, split_payment(payment.amount, row)[0]))
             elif row.number <= self.paid_through:

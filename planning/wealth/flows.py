@@ -1,16 +1,19 @@
 """How much moved through each account between two days, mostly from the monthly rollup."""
 
-from collections import Counter, defaultdict
+from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Collection
 from datetime import date, timedelta
 from functools import cached_property, reduce
 from operator import or_
+from typing import Any, NamedTuple
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from finance.bulk import fetch
 from finance.days import day_in_month, month_number
 from finance.minor_field import MinorSum, from_column
+from finance.prepared import prepared
 from planning.entries.kinds import UNLISTED_KINDS, Kind
 from planning.entries.models import Entry, MonthlyTotal
 from planning.wealth.positions import SWEEP_WORDS
@@ -20,6 +23,11 @@ Key = tuple[str, str]  # an account, as entries name it, and a currency
 _HAPPENED = ~Q(kind__in=UNLISTED_KINDS)
 
 
+class _Running(NamedTuple):
+    months: list[int]  # those with rows, in order
+    totals: list[int]  # before the first, and at the end of each
+
+
 class Flows:
     def __init__(self, since: date, sweeping: Collection[str]) -> None:
         """The balances of `sweeping` accounts include what they invest automatically, so those moves change nothing."""
@@ -27,40 +35,53 @@ class Flows:
         self._rests: dict[date, dict[Key, int]] = {}
 
     def first_month(self, key: Key) -> int | None:
-        return min(self._months[key], default=None)
+        return next(iter(self._running[key].months), None)
 
     def until(self, key: Key, day: date) -> int:
-        month = month_number(day)
-        whole_months = sum(total for number, total in self._months[key].items() if number <= month)
-        return whole_months - self._rest_of_month(day).get(key, 0)
+        months, totals = self._running[key]
+        return totals[bisect_right(months, month_number(day))] - self._rest_of_month(day).get(key, 0)
 
     def between(self, key: Key, after: date, until: date) -> int:
         swept = sum(minor for day, minor in self._sweeps[key] if after < day <= until)
         return self.until(key, until) - self.until(key, after) - swept
 
     @cached_property
-    def _months(self) -> dict[Key, Counter[int]]:
-        by = ("account_id", "currency", "calendar_month")
-        totals = MonthlyTotal.objects.filter(_HAPPENED).values(*by).annotate(total=MinorSum("amount_minor"))
-        months: dict[Key, Counter[int]] = defaultdict(Counter)
-        for account_id, currency, month, total in fetch(totals, *by, "total"):
-            months[account_id, currency][month] = from_column(total) or 0
-        return months
+    def _running(self) -> dict[Key, _Running]:
+        running: dict[Key, _Running] = defaultdict(lambda: _Running([], [0]))
+        for account_id, currency, month, total in _monthly_flows():
+            months, totals = running[account_id, currency]
+            months.append(month)
+            totals.append(totals[-1] + (from_column(total) or 0))
+        return running
 
     @cached_property
     def _sweeps(self) -> dict[Key, list[tuple[date, int]]]:
+        found: dict[Key, list[tuple[date, int]]] = defaultdict(list)
+        if not self._sweeping:
+            return found
         worded = reduce(or_, (Q(search__contains=words) for words in SWEEP_WORDS))
         moves = Entry.objects.filter(worded, day__gt=self._since, kind=Kind.INVESTMENT, account_id__in=self._sweeping)
-        found = defaultdict(list)
         for account_id, currency, day, minor in fetch(moves, "account_id", "currency", "day", "amount_minor"):
             found[account_id, currency].append((day, from_column(minor) or 0))
         return found
 
     def _rest_of_month(self, day: date) -> dict[Key, int]:
         if day not in self._rests:
-            days = day + timedelta(1), day_in_month(month_number(day), 31)
-            entries = Entry.objects.filter(_HAPPENED, day__range=days).values("account_id", "currency")
-            totals = entries.annotate(total=MinorSum("amount_minor"))
-            rows = fetch(totals, "account_id", "currency", "total") if days[0] <= days[1] else []
+            first, last = day + timedelta(1), day_in_month(month_number(day), 31)
+            rows = _flows_between(first, last) if first <= last else []
             self._rests[day] = {(account_id, currency): from_column(total) or 0 for account_id, currency, total in rows}
         return self._rests[day]
+
+
+@prepared
+def _monthly_flows() -> QuerySet[Any, Any]:
+    by = ("account_id", "currency", "calendar_month")
+    return (
+        MonthlyTotal.objects.filter(_HAPPENED).values_list(*by).annotate(total=MinorSum("amount_minor")).order_by(*by)
+    )
+
+
+@prepared
+def _flows_between(first: date, last: date) -> QuerySet[Any, Any]:
+    entries = Entry.objects.filter(_HAPPENED, day__range=(first, last))
+    return entries.values_list("account_id", "currency").annotate(total=MinorSum("amount_minor"))

@@ -8,15 +8,14 @@ from functools import cached_property, partial
 from typing import Literal, NamedTuple
 
 from django.db.models import Q
-from django.utils.timezone import localdate
 
 from finance.bulk import fetch
-from finance.days import month_number, today
+from finance.days import SAO_PAULO, month_number, today
 from finance.minor_field import from_column
 from finance.models import Snapshot
 from finance.money import DECIMALS
 from planning.accounts.roster import HouseholdAccount, roster
-from planning.entries.filters import Scope, View
+from planning.entries.filters import View
 from planning.wealth.debts import Debt
 from planning.wealth.flows import Flows
 from planning.wealth.loans import loans
@@ -47,27 +46,6 @@ class Holding:
     currency: str
     counts: bool  # False if a person has hidden or excluded it, or disconnected its bank
     on: Callable[[date], Worth]
-
-
-class Balance(NamedTuple):
-    id: str
-    kind: Kind
-    name: str
-    institution: str
-    person_id: str
-    currency: str
-    counts: bool
-    minor: int | None
-    basis: Basis
-    as_of: date | None
-
-
-def balances_on(day: date, view: View | None = None) -> list[Balance]:
-    """Everything, once, at the end of that day; what was worth nothing then is there with 0."""
-    return [
-        Balance(one.id, one.kind, one.name, one.institution, one.person_id, one.currency, one.counts, *one.on(day))
-        for one in History(view or View(Scope()), day, day).holdings()
-    ]
 
 
 class History:
@@ -146,12 +124,12 @@ class History:
                 stated = {change.day: change.amount_minor for change in debt.changes if not change.reduces}
                 seen = dict(sorted((self._seen(source.id for source in debt.sources) | stated).items()))
                 about = debt.name, debt.institution, debt.person_id, debt.currency, left_out in (None, "settled")
-                yield Holding(debt.id, "loan", *about, partial(self._loan_on, debt, seen))
+                yield Holding(debt.id, "loan", *about, partial(self._loan_on, debt, debt.owed(), seen))
 
-    def _loan_on(self, debt: Debt, seen: Seen, day: date) -> Worth:
+    def _loan_on(self, debt: Debt, owed: int | None, seen: Seen, day: date) -> Worth:
         if debt.signed_on and day < min(debt.signed_on, self._today, *seen):
             return NOTHING
-        if (owed := debt.owed()) is None:
+        if owed is None:
             return UNKNOWN
         if day >= self._today:
             is_stated = debt.statement and debt.statement.balance == owed
@@ -166,7 +144,8 @@ class History:
         return _owing(balance + debt.repaid_between(day, later)) if balance or not debt.source else UNKNOWN
 
     def _day_read(self, account: HouseholdAccount) -> date:
-        return min(localdate(account.balance_as_of), self._today) if account.balance_as_of else self._today
+        read_at = account.balance_as_of
+        return min(read_at.astimezone(SAO_PAULO).date(), self._today) if read_at else self._today
 
     def _seen(self, subjects: Iterable[str]) -> Seen:
         """Of two connections that saw it on one day, the later one's word holds."""

@@ -28,8 +28,9 @@ from planning.wealth.amortization import MOST_INSTALLMENTS, Installment, Reduces
 from planning.wealth.assets import Unsigned
 from planning.wealth.debts import Debt
 from planning.wealth.loan_report import LoanRow, Positive, require_schedule, require_within_debt, summary
-from planning.wealth.loans import is_close, loan_named, loans, paid_by
+from planning.wealth.loans import contracts, loan_named, loans
 from planning.wealth.models import LoanChange, LoanPayment, LoanTerms
+from planning.wealth.reconciling import confirmed, is_close, paid_by
 
 
 def _rate(value: object) -> str:
@@ -94,7 +95,7 @@ def save_loan(write: Write, data: LoanInput) -> SavedLoan:
     def debt() -> Debt:
         return loan_named(key, loans())
 
-    _check(debt())
+    _check(loan_named(key, contracts()))
     if data.outstanding_minor is not None:
         _state_balance(write, debt(), data.outstanding_minor, data.paid_installments)
     if data.unpay:
@@ -119,7 +120,7 @@ def save_loan(write: Write, data: LoanInput) -> SavedLoan:
 @writes(rest="DELETE loans/{id}")
 def delete_loan(write: Write, data: Target) -> Done:
     """Deletes a manual loan. Its bank rows stay."""
-    debt = loan_named(data.id, loans())
+    debt = loan_named(data.id, contracts())
     if debt.source:
         raise Refusal("INVALID_INPUT", "Este empréstimo vem do banco. Para tirá-lo dos totais, oculte-o (hidden).")
     write.delete_all(list(debt.own.payments.all()))
@@ -146,7 +147,7 @@ def _save_terms(write: Write, data: LoanInput) -> str:
     if data.account_id:
         given["account_id"] = account_ids_of([data.account_id], Selection.of().every_account, "account_id")[0]
     if data.id:
-        debt = loan_named(data.id, loans())
+        debt = loan_named(data.id, contracts())
         if given.pop("currency", debt.currency) != debt.currency:
             raise Refusal.of_field("currency", "A moeda de um empréstimo não muda. Exclua e cadastre de novo.")
         if debt.own._state.adding:
@@ -184,7 +185,7 @@ def _state_balance(write: Write, debt: Debt, balance: int, paid: int | None) -> 
 
 def _row(debt: Debt, number: int, path: str) -> Installment:
     require_schedule(debt)
-    if not (row := next((row for row in debt.rows if row.number == number), None)):
+    if not (row := debt.row(number)):
         raise Refusal.of_field(path, f"Este empréstimo não tem a parcela {number}.")
     return row
 
@@ -219,11 +220,9 @@ def _check_entry(debt: Debt, row: Installment, entry: EntryRow) -> None:
         paid, due = (format_money(minor, debt.currency) for minor in (paid_by(entry), row.total))
         advice = f"A diferença passa da tolerância de {debt.own.tolerance_percent}%; se for o caso, aumente-a."
         raise Refusal.of_field("transaction_id", f"O lançamento é de {paid} e a parcela, de {due}. {advice}")
-    for other in loans():
-        for number, payment in other.payments.items():
-            if payment.entry and not payment.suggested and payment.entry.event_id == entry.event_id:
-                message = f"Este lançamento já paga a parcela {number} de “{other.name}”."
-                raise Refusal.of_field("transaction_id", message, "ALREADY_USED")
+    if used := confirmed(loans()).get(entry.event_id):
+        message = f"Este lançamento já paga a parcela {used[1]} de “{used[0].name}”."
+        raise Refusal.of_field("transaction_id", message, "ALREADY_USED")
 
 
 def _record(write: Write, loan_id: str, number: int, entry: EntryRow | None, day: date | None = None) -> None:

@@ -1,6 +1,5 @@
 """Loans: their list, one loan's instalments and simulator, and the forms that change them."""
 
-from datetime import timedelta
 from typing import Any
 
 from django import forms
@@ -20,9 +19,10 @@ from planning.charts import Label, Lines, Mark, Series
 from planning.wealth.debts import Debt
 from planning.wealth.loan_edits import delete_loan, delete_loan_change, save_loan
 from planning.wealth.loan_report import InstallmentRow, get_loans
-from planning.wealth.loans import candidates, is_close, loan_named, loans, paid_by
+from planning.wealth.loans import contracts, loan_named, loans
 from planning.wealth.pages.money_forms import CurrencyField, InCurrency
 from planning.wealth.pages.net_worth import chosen_total, person_of, render_tab
+from planning.wealth.reconciling import confirmed, offered, paid_by
 
 TERMS = {
     "system": "o sistema de amortização",
@@ -38,7 +38,6 @@ LEFT_OUT = {
     "settled": "Quitado",
     "in_balance": "Já está no saldo",
 }
-OFFERED_WITHIN = timedelta(days=45)
 # What each button of the page sends, and what is then said.
 _CHANGES = {
     "pay": "Pagamento confirmado.",
@@ -170,7 +169,7 @@ def loan_new(request: HttpRequest) -> HttpResponse:
 
 
 def loan_edit(request: HttpRequest, id: str) -> HttpResponse:
-    debt = loan_named(id, loans())
+    debt = loan_named(id, contracts())
     text = "O que ficar em branco continua vindo do banco." if debt.source else ""
     return form_dialog(LoanForm(request, debt), title=debt.name, text=text, done="Contrato salvo.", back=_page(id))
 
@@ -183,16 +182,9 @@ def loan_change(request: HttpRequest, id: str) -> HttpResponse:
 def loan_pay(request: HttpRequest, id: str, number: int) -> HttpResponse:
     debts = loans()
     debt, form = loan_named(id, debts), PaymentForm(request, id=id, pay=number)
-    used = {p.entry.event_id for one in debts for p in one.payments.values() if p.entry and not p.suggested}
-    entries = [
-        entry
-        for row in debt.rows
-        if row.number == number
-        for entry in sorted(candidates(debt, [row], OFFERED_WITHIN), key=lambda one: abs(paid_by(one) - row.total))
-        if entry.event_id not in used and is_close(paid_by(entry), row, debt)
-    ]
+    entries = offered(debt, row, confirmed(debts)) if (row := debt.row(number)) else []
     form.fields["transaction_id"].choices = [  # type: ignore[attr-defined]
-        *((e.id, f"{e.day:%d/%m} · {format_money(paid_by(e), e.currency)} · {e.description}") for e in entries[:12]),
+        *((e.id, f"{e.day:%d/%m} · {format_money(paid_by(e), e.currency)} · {e.description}") for e in entries),
         ("", "Nenhum: foi paga por fora ou descontada em folha"),
     ]
     form.initial["transaction_id"] = entries[0].id if entries else ""
@@ -200,7 +192,7 @@ def loan_pay(request: HttpRequest, id: str, number: int) -> HttpResponse:
 
 
 def loan_prepay(request: HttpRequest, id: str) -> HttpResponse:
-    debt = loan_named(id, loans())
+    debt = loan_named(id, contracts())
     initial = {"amount_minor": request.GET.get("valor"), "reduces": request.GET.get("reduz", "term")}
     form = PrepaymentForm(request, initial, id=id)
     form.use_currency(debt.currency)
@@ -214,7 +206,7 @@ def loan_delete(request: HttpRequest, id: str) -> HttpResponse:
         request,
         delete_loan,
         {"id": id},
-        title=f"Excluir {loan_named(id, loans()).name}?",
+        title=f"Excluir {loan_named(id, contracts()).name}?",
         text="As parcelas somem. Os lançamentos que as pagaram continuam nas contas.",
         button="Excluir",
         done="Dívida excluída.",

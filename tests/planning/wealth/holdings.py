@@ -4,7 +4,8 @@ from datetime import date
 from decimal import Decimal
 
 from household.operations.callers import OPERATOR
-from planning.wealth.history import balances_on
+from planning.entries.filters import Scope, View
+from planning.wealth.history import History
 from planning.wealth.loan_report import get_loans
 from planning.wealth.net_worth import get_net_worth
 
@@ -42,7 +43,8 @@ def months(count, **query):
 
 
 def on_day(day, key):
-    return next((one.minor, one.basis) for one in balances_on(date.fromisoformat(day)) if one.id == key)
+    day = date.fromisoformat(day)
+    return next(one.on(day)[:2] for one in History(View(Scope()), day, day).holdings() if one.id == key)
 
 
 def loan(key, **query):
