@@ -1,31 +1,26 @@
 """Spending that a cycle will have and does not have yet, each payment once."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from datetime import date, timedelta
-from functools import lru_cache
 from typing import Literal
 
 from django.db.models import Q
 
 from finance.days import today
 from finance.money import Minor
-from household.operations.models import Revision
 from household.operations.schemas import Output
 from planning.cards.sources import CardRows
 from planning.categories.models import Category
 from planning.categories.standard import EXPENSE
-from planning.entries.filters import Scope, View
+from planning.entries.filters import View
 from planning.entries.ids import entries_of_events
 from planning.entries.kinds import SPENDING_KINDS, Kind
 from planning.entries.rows import EntryRow
 from planning.entries.store import entries_where
-from planning.forecast.history import database_of
-from planning.forecast.projection import Projection
+from planning.forecast.agenda import Agenda
+from planning.forecast.events import awaited
 from planning.spaces.models import PERSONAL
-
-# The forecast lists a card's recurrence under its bill, which is due up to that long after it.
-_UNTIL_BILLED = timedelta(days=70)
 
 
 class Commitment(Output):
@@ -41,14 +36,6 @@ def commitments(view: View, first: date, last: date) -> list[Commitment]:
     """In the view's space and currency, for the cycle with those days."""
     if last < today():
         return []
-    state = database_of(view), Revision.objects.get().number, today()
-    return _commitments(state, view.query, first, last)
-
-
-@lru_cache(maxsize=8)
-def _commitments(state: Hashable, scope: Scope, first: date, last: date) -> list[Commitment]:
-    """Most of a budget's time, so it is kept until the next write."""
-    view = View(scope)
     found = [*_future_rows(view, first, last), *_unsent_parts(view, first, last), *_expected(view, first, last)]
     return sorted(found, key=lambda one: (one.date, one.name, one.id))
 
@@ -89,24 +76,22 @@ def _like(entry: EntryRow, day: date) -> Commitment:
 def _expected(view: View, first: date, last: date) -> Iterator[Commitment]:
     """What the forecast awaits. An occurrence that has a row, even a scheduled one, is no longer among them."""
     moves = set(Category.objects.exclude(kind=EXPENSE).values_list("slug", flat=True))
-    accounts = view.household.accounts
-    for listed in Projection(last + _UNTIL_BILLED).every_event:
-        for event in listed.charges or (listed,):
-            space_id = accounts[event.account_id].space_id if event.account_id in accounts else PERSONAL
-            if (
-                event.source != "bill"
-                and event.source != "scheduled"
-                and (space_id, event.currency) == (view.query.space_id, view.query.currency)
-                and first <= event.day <= last
-                and event.counted
-                and event.amount < 0
-                and not (event.other_account_id or event.category in moves)
-            ):
-                yield Commitment(
-                    date=event.day,
-                    name=event.name,
-                    amount_minor=-event.amount,
-                    category=event.category,
-                    source=event.source,
-                    id=event.id,
-                )
+    accounts, agenda = view.household.accounts, Agenda(view, last)
+    for event in awaited(agenda.counted(), agenda.history.recent, agenda.purses, agenda.today):
+        space_id = accounts[event.account_id].space_id if event.account_id in accounts else PERSONAL
+        if (
+            event.source != "bill"
+            and (space_id, event.currency) == (view.query.space_id, view.query.currency)
+            and first <= event.day <= last
+            and event.counted
+            and event.amount < 0
+            and not (event.other_account_id or event.category in moves)
+        ):
+            yield Commitment(
+                date=event.day,
+                name=event.name,
+                amount_minor=-event.amount,
+                category=event.category,
+                source=event.source,
+                id=event.id,
+            )

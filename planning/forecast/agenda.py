@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, timedelta
 from functools import cached_property
+from heapq import nsmallest
 from typing import cast
 
 from finance.days import SAO_PAULO, today
@@ -12,7 +13,8 @@ from planning.accounts.roster import HouseholdAccount, roster
 from planning.categories.standard import LOANS
 from planning.entries.filters import Scope, View
 from planning.forecast.detection import Series
-from planning.forecast.history import history_of, rows_named
+from planning.forecast.events import Purse
+from planning.forecast.history import History, history_of, rows_named
 from planning.forecast.models import DismissedSuggestion, ExpectedPayment, OccurrenceMark, Recurrence
 from planning.forecast.plans import Mark, Plan, Seen, Terms, within
 from planning.forecast.schedules import Frequency, Schedule, Timing
@@ -48,16 +50,19 @@ class Agenda:
         self.view, self.today = view or View(Scope()), today()
         self.first, self.last = self.today - timedelta(LOOKBACK_DAYS), last or self.today
         self.accounts = {account.id: account for account in roster(self.view)}
-        self.history = history_of(self.view, self.today)
         self.recurrences = {recurrence.id: recurrence for recurrence in Recurrence.objects.all()}
-        self._known_until = {key: _known_until(account, self.today) for key, account in self.accounts.items()}
+        self.purses = {key: _purse(account, self.today) for key, account in self.accounts.items()}
+
+    @cached_property
+    def history(self) -> History:
+        return history_of(self.view, self.today)
 
     def family(self, account_id: str | None) -> str:
         facts = self.view.household.accounts.get(account_id or "")
         return facts.family if facts else account_id or ""
 
     def known_until(self, account_id: str) -> date:
-        return self._known_until.get(account_id, self.today)
+        return self.purses[account_id].known_until if account_id in self.purses else self.today
 
     def status(self, occurrence: Occurrence) -> Status:
         return occurrence.status(self.today, self.known_until(occurrence.terms.account_id))
@@ -127,25 +132,25 @@ class Agenda:
         settle(found, self.history.recent)
         return found
 
-    @cached_property
-    def loan_series(self) -> set[str]:
-        """Suggestions that are a loan's instalments, which end when the loan does."""
-        twinned = (o for o in self.occurrences if o.twin and o.twin.terms.source == "loan")
-        return {o.terms.id for o in twinned if o.terms.source == "detected"}
+    def counted(self, detected: bool = True) -> list[Occurrence]:
+        """The occurrences that a forecast counts on. With `detected`, also those of sure suggestions."""
+        sure = {series.plan.terms.id for series in self.suggestions if series.confident and detected}
+        # A suggestion that is a loan's instalments ends when the loan does.
+        sure -= {o.terms.id for o in self.occurrences if o.twin and o.twin.terms.source == "loan"}
+        return [o for o in self.occurrences if o.terms.source != "detected" or o.twin or o.terms.id in sure]
 
     def candidates(self, recurrence_id: str, day: date) -> list[Seen]:
         """Rows that a person might link to that occurrence, the likeliest first."""
-        terms, taken = (
-            self.plans[recurrence_id].terms,
-            {o.row.id for o in self.occurrences if o.row and o.terms.source != "detected"},
-        )
+        terms, span = self.plans[recurrence_id].terms, timedelta(LATE_DAYS)
+        taken = {o.row.id for o in self.occurrences if o.row and o.terms.source != "detected"}
+        first, last, leaves = day - span, day + span, terms.amount < 0
         near = (
             row
             for row in self.history.recent
-            if abs((row.day - day).days) <= LATE_DAYS and (row.amount < 0) == (terms.amount < 0)
+            if first <= row.day <= last and (row.amount < 0) == leaves
             if row.currency == terms.currency and row.id not in taken
         )
-        return sorted(near, key=lambda row: (not has_party(terms, row), abs(row.amount - terms.amount), row.id))[:50]
+        return nsmallest(50, near, key=lambda row: (not has_party(terms, row), abs(row.amount - terms.amount), row.id))
 
     def has_ended(self, series: Series) -> bool:
         return series.has_ended(self.known_until(series.plan.terms.account_id))
@@ -203,10 +208,11 @@ class Agenda:
             yield Occurrence(terms, payment.day)
 
 
-def _known_until(account: HouseholdAccount, today: date) -> date:
-    if account.balance_as_of is None or (account.origin != Origin.PLUGGY and account.is_card):
-        return today
-    return min(today, account.balance_as_of.astimezone(SAO_PAULO).date())
+def _purse(account: HouseholdAccount, today: date) -> Purse:
+    imported, known_until = account.origin == Origin.PLUGGY, today
+    if account.balance_as_of and (imported or not account.is_card):
+        known_until = min(today, account.balance_as_of.astimezone(SAO_PAULO).date())
+    return Purse(account.is_card, account.currency, known_until, imported, account.label)
 
 
 def _likeness(plan: Plan, origin: str, series: Series) -> Sequence[int] | None:

@@ -20,9 +20,11 @@ Nature = Literal["subscription", "bill", "income", "transfer"]
 Rows = Sequence[Seen]
 
 MOVES = (Kind.TRANSFER, Kind.WITHDRAWAL, Kind.ONE_LEG, Kind.INVESTMENT)
-KINDS = (Kind.SPENDING, Kind.INCOME, *MOVES)
+KINDS = frozenset({Kind.SPENDING, Kind.INCOME, *MOVES})
+_YIELD = Reason.YIELD
 # Only the latest rows decide: a bill that was erratic years ago may be regular now.
 _RECENT = 13
+_IN_ORDER = attrgetter("day", "id")
 # Visiting these at regular intervals, for a different amount each time, is a habit and not a bill.
 _EVERYDAY = frozenset(
     """mercado restaurantes lanches combustivel corridas compras farmacia petshop lazer viagens cuidados-pessoais
@@ -45,6 +47,11 @@ _RHYTHMS: dict[Frequency, _Rhythm] = {
     "quarterly": _Rhythm(8, 3, 4),
     "half_yearly": _Rhythm(10, 3, 3),
     "yearly": _Rhythm(12, 2, 3),
+}
+_FREQUENCY_OF_GAP = {
+    CADENCES[frequency].days + miss: frequency
+    for frequency, rhythm in _RHYTHMS.items()
+    for miss in range(-rhythm.slack, rhythm.slack + 1)
 }
 
 
@@ -85,13 +92,15 @@ def detect(history: Iterable[Seen], cards: Set[str]) -> list[Series]:
     groups: dict[tuple[str, str, bool, str], list[Seen]] = defaultdict(list)
     for row in history:
         arrives = row.other_account_id and row.amount > 0  # the debit speaks for both legs
-        if row.kind in KINDS and not row.is_installment and not arrives and row.reason != Reason.YIELD:
+        if row.kind in KINDS and not row.is_installment and not arrives and row.reason != _YIELD:
             groups[row.account_id, party_of(row), row.amount < 0, row.currency].append(row)
     found = []
     for key, rows in groups.items():
-        rows.sort(key=attrgetter("day", "id"))
+        rows.sort(key=_IN_ORDER)
+        if not (runs := len(rows) > 1 and _runs(rows, _WAYS_TO_PART)):
+            continue
         origin, names = blake2s(repr(key).encode(), digest_size=5).hexdigest(), Counter[str]()
-        for run in _runs(rows, _WAYS_TO_PART) if len(rows) > 1 else ():
+        for run in runs:
             amount = _next_amount(run)
             names[name := f"{origin}-{abs(amount)}"] += 1
             name += f"-{names[name]}" if names[name] > 1 else ""
@@ -121,11 +130,10 @@ def _runs(rows: Rows, ways: Sequence[Callable[[Rows], list[Rows]]], parted: bool
 def _run(rows: Rows) -> _Run | None:
     recent = rows[-_RECENT:]
     gaps = [(later.day - earlier.day).days for earlier, later in pairwise(recent)]
-    typical = median_low(gaps)
-    frequency = next((f for f, r in _RHYTHMS.items() if abs(typical - CADENCES[f].days) <= r.slack), None)
+    frequency = _FREQUENCY_OF_GAP.get(median_low(gaps))
     if frequency is None or len(rows) < _RHYTHMS[frequency].least:
         return None
-    regular = [gap for gap in gaps if abs(gap - CADENCES[frequency].days) <= _RHYTHMS[frequency].slack]
+    regular = [gap for gap in gaps if _FREQUENCY_OF_GAP.get(gap) == frequency]
     twice_a_month = frequency == "fortnightly" and 2 * sum(regular) > 29 * len(regular)
     if 4 * len(regular) < 3 * len(gaps) or twice_a_month:
         return None
@@ -161,12 +169,15 @@ def _by_day_of_month(rows: Rows) -> list[Rows]:
     for earlier, later in pairwise(days):
         cluster[later] = cluster[earlier] + (later - earlier > 4)
     around_the_turn = cluster[days[-1]] if days[0] + 30 - days[-1] <= 4 else 0
-    return _parted(rows, ((cluster[row.day.day] or around_the_turn) for row in rows))
+    if cluster[days[-1]] == 0 or around_the_turn == 1:
+        return [rows]
+    return _parted(rows, [cluster[row.day.day] or around_the_turn for row in rows])
 
 
 def _by_amount(rows: Rows) -> list[Rows]:
     """A subscription among purchases at the same shop."""
-    return _parted(rows, (row.amount for row in rows))
+    amounts = [row.amount for row in rows]
+    return _parted(rows, amounts) if len(set(amounts)) < len(rows) else [rows]
 
 
 def _by_turn(rows: Rows) -> list[Rows]:

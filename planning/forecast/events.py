@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from planning.entries.kinds import Kind, Reason
 from planning.forecast.business_days import business_day_from, is_business_day
 from planning.forecast.plans import Seen, within
+from planning.forecast.recent import Recent
 from planning.forecast.settling import Occurrence
 from planning.matching.links import Verdicts
 from planning.matching.pairing import pair_off
@@ -66,28 +67,37 @@ class Event:
 
 def events_of(
     occurrences: Sequence[Occurrence],
-    rows: Sequence[Seen],
+    recent: Recent,
+    unposted: Iterable[Seen],
     bills: Iterable[Bill],
     purses: Mapping[str, Purse],
     due_day: DueDay,
     today: date,
 ) -> list[Event]:
-    """The occurrences have been settled against those rows."""
-    waiting = [row for row in rows if row.account_id in purses and _is_waiting(row, purses[row.account_id], today)]
+    """The occurrences have been settled against the recent rows, of which the unposted ones are a part."""
+    waiting = [row for row in unposted if row.account_id in purses and _is_waiting(row, purses[row.account_id], today)]
     named = {occurrence.row.id: occurrence.terms.name for occurrence in occurrences if occurrence.row}
     events = [_scheduled(row, named.get(row.id), today) for row in waiting]
     charges: dict[tuple[str, date], list[Event]] = defaultdict(list)
+    for event in awaited(occurrences, recent, purses, today):
+        purse = purses.get(event.account_id)
+        if not (purse and purse.is_card and purse.currency == event.currency):
+            events.append(event)
+        elif event.counted:
+            charges[event.account_id, due_day(event.account_id, event.day)].append(event)
+    events += _bills(_less_scheduled(list(bills), waiting, purses), charges, purses, today)
+    return sorted(events, key=lambda event: (event.day, event.due, -event.amount, event.id))
+
+
+def awaited(
+    occurrences: Sequence[Occurrence], recent: Recent, purses: Mapping[str, Purse], today: date
+) -> Iterator[Event]:
+    """Those that no row has settled, on bank accounts and cards alike."""
     # A recurrence whose rows pay a connected card is that card's bill, written down by hand.
     paying = {o.terms.id for o in occurrences if o.row and o.row.kind == Kind.BILL_PAYMENT}
     for occurrence in occurrences:
-        for event in _expected(occurrence, rows, purses, today) if occurrence.terms.id not in paying else ():
-            purse = purses.get(event.account_id)
-            if not (purse and purse.is_card and purse.currency == event.currency):
-                events.append(event)
-            elif event.counted:
-                charges[event.account_id, due_day(event.account_id, event.day)].append(event)
-    events += _bills(_less_scheduled(list(bills), waiting, purses), charges, purses, today)
-    return sorted(events, key=lambda event: (event.day, event.due, -event.amount, event.id))
+        if occurrence.terms.id not in paying:
+            yield from _expected(occurrence, recent, purses, today)
 
 
 def _is_waiting(row: Seen, purse: Purse, today: date) -> bool:
@@ -116,9 +126,7 @@ def _scheduled(row: Seen, name: str | None, today: date) -> Event:
     )
 
 
-def _expected(
-    occurrence: Occurrence, rows: Sequence[Seen], purses: Mapping[str, Purse], today: date
-) -> Iterator[Event]:
+def _expected(occurrence: Occurrence, recent: Recent, purses: Mapping[str, Purse], today: date) -> Iterator[Event]:
     terms, row = occurrence.terms, occurrence.row
     if row and not terms.to_account_id:
         return
@@ -149,16 +157,14 @@ def _expected(
         yield event
     # The two accounts are read at different times, so either leg may be seen before the other.
     destination = purses.get(terms.to_account_id)
-    if destination and (not row or row.day > destination.known_until) and not _arrived(event, rows):
+    if destination and (not row or row.day > destination.known_until) and not _arrived(event, recent):
         yield replace(event, amount=-event.amount, account_id=terms.to_account_id, other_account_id=terms.account_id)
 
 
-def _arrived(sent: Event, rows: Iterable[Seen]) -> bool:
+def _arrived(sent: Event, recent: Recent) -> bool:
     return any(
-        row.amount == -sent.amount
-        and row.account_id == sent.other_account_id
-        and abs((row.day - sent.due).days) <= _TRANSFER_DAYS
-        for row in rows
+        row.account_id == sent.other_account_id and abs((row.day - sent.due).days) <= _TRANSFER_DAYS
+        for row in recent.having(-sent.amount)
     )
 
 

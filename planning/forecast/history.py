@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Collection, Hashable, Set
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date, timedelta
-from functools import lru_cache
+from functools import cached_property, lru_cache, partial
 from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple
 
+from django.db import transaction
 from django.db.models import QuerySet
 
 from finance.bulk import fetch
@@ -20,6 +21,7 @@ from planning.entries.models import Entry
 from planning.entries.rows import Part
 from planning.forecast.detection import KINDS, Series, detect, party_of
 from planning.forecast.plans import Seen
+from planning.forecast.recent import Recent
 
 # Long enough for a yearly charge to show twice.
 DETECTION_DAYS = 760
@@ -30,107 +32,105 @@ _COLUMNS = (
     *("document", "description", "pending", "reason", "plan_id", "other_id", "row_id", "part", "magnitude", "debit"),
 )
 _ACCOUNT, _KIND, _MERCHANT, _ROW = map(_COLUMNS.index, ("account_id", "kind", "merchant", "row_id"))
-_PAIRED = (Kind.TRANSFER.value, Kind.WITHDRAWAL.value, Kind.BILL_PAYMENT.value)
+_PAIRED = frozenset({Kind.TRANSFER, Kind.WITHDRAWAL, Kind.BILL_PAYMENT})
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class History:
-    recent: list[Seen]  # with everything scheduled
-    series: list[Series]
-    first_days: dict[str, date]  # of each account
+    """What some merchants' entries show. One merchant's say nothing about another's, unless both are `entangled`."""
 
-
-def database_of(view: View) -> Hashable:
-    """Versions count within one database only, which its accounts' ages tell from any other."""
-    return tuple(account.created_at for account in view.selection.every_account)
-
-
-@dataclass(frozen=True, slots=True)
-class _Reading:
-    """What some merchants' entries show. One merchant's say nothing about another's, unless it is `entangled`."""
-
-    recent: list[Seen]
-    series: list[Series]
-    first_days: dict[tuple[str, str], date]  # by merchant and account
-    paired: dict[str, str]  # the account of each row that is one leg of two
+    recent: Recent  # with everything scheduled
+    unposted: list[Seen]  # those of bank accounts that are pending, or dated after today
+    series: list[Series]  # the latest seen first
+    beginnings: dict[tuple[str, str], date]  # by merchant and account
     entangled: set[str]
 
-    def with_merchants(self, merchants: Set[str], fresh: "_Reading") -> "_Reading":
-        return replace(
-            self,
-            recent=[row for row in self.recent if row.merchant not in merchants] + fresh.recent,
-            series=[each for each in self.series if each.plan.terms.merchant not in merchants] + fresh.series,
-            first_days={key: day for key, day in self.first_days.items() if key[0] not in merchants} | fresh.first_days,
-        )
+    @cached_property
+    def first_days(self) -> dict[str, date]:
+        """Of each account."""
+        oldest_last = sorted(self.beginnings.items(), key=itemgetter(1), reverse=True)
+        return {account_id: day for (_, account_id), day in oldest_last}
 
-    def history(self) -> History:
-        oldest_last = sorted(self.first_days.items(), key=itemgetter(1), reverse=True)
+    def replacing(self, merchants: Set[str], fresh: "History") -> "History":
+        series = [each for each in self.series if each.plan.terms.merchant not in merchants] + fresh.series
         return History(
-            recent=sorted(sorted(self.recent, key=attrgetter("id")), key=attrgetter("day"), reverse=True),
-            series=sorted(self.series, key=lambda each: (date.max - each.rows[-1].day, each.plan.terms.id)),
-            first_days={account_id: day for (_, account_id), day in oldest_last},
+            recent=self.recent.replacing(merchants, fresh.recent),
+            unposted=sorted([row for row in self.unposted if row.merchant not in merchants] + fresh.unposted),
+            series=sorted(series, key=_latest_first),
+            beginnings={key: day for key, day in self.beginnings.items() if key[0] not in merchants} | fresh.beginnings,
+            entangled=self.entangled - merchants | fresh.entangled,
         )
 
 
 class _Kept(NamedTuple):
     version: int
-    reading: _Reading
     history: History
 
 
 @lru_cache(maxsize=1)
-def _shelf(database: Hashable, cards: Set[str], today: date) -> list[_Kept]:
-    """Holds the latest reading made under those conditions."""
-    return []
+def _shelf(database: Hashable, cards: Set[str], today: date) -> dict[str, _Kept]:
+    """Holds the latest history that was read under those conditions."""
+    return {}
 
 
 def history_of(view: View, today: date) -> History:
     cards = frozenset(key for key, facts in view.household.accounts.items() if facts.is_card)
-    shelf = _shelf(database_of(view), cards, today)
-    kept = next(iter(shelf), None)
-    if kept is None or kept.version != view.version:
-        reading = (kept and _updated(kept, cards, today)) or _read(Entry.objects.all(), {}, cards, today)
-        shelf[:] = [kept := _Kept(view.version, reading, reading.history())]
-    return kept.history
+    # Versions count within one database only, which its accounts' ages tell from any other.
+    shelf = _shelf(tuple(account.created_at for account in view.selection.every_account), cards, today)
+    kept = shelf.get("latest")
+    if kept and kept.version == view.version:
+        return kept.history
+    if kept and (merchants := merchants_changed_since(kept.version)) is not None:
+        history = _updated(kept.history, merchants, cards, today)
+    else:
+        history = _read(Entry.objects.all(), cards, today)
+    # A write that rolls back leaves its version to the next one, so what it saw must not be kept.
+    transaction.on_commit(partial(shelf.update, latest=_Kept(view.version, history)))
+    return history
 
 
-def _updated(kept: _Kept, cards: Set[str], today: date) -> _Reading | None:
-    """After a few edits, only their merchants are read again."""
-    merchants = merchants_changed_since(kept.version)
-    if merchants is None or merchants & kept.reading.entangled:
-        return None
-    fresh = _read(Entry.objects.filter(merchant__in=merchants), kept.reading.paired, cards, today)
-    return None if fresh.entangled else kept.reading.with_merchants(merchants, fresh)
+def _updated(history: History, merchants: Set[str], cards: Set[str], today: date) -> History:
+    """After a few edits, only their merchants are read again. The entangled ones are read together, or not at all."""
+    if merchants & history.entangled:
+        merchants |= history.entangled
+    fresh = _read(Entry.objects.filter(merchant__in=merchants), cards, today)
+    if fresh.entangled and not (needed := fresh.entangled | history.entangled) <= merchants:
+        return _updated(history, merchants | needed, cards, today)
+    return history.replacing(merchants, fresh)
 
 
-def _read(entries: QuerySet[Entry], paired: dict[str, str], cards: Set[str], today: date) -> _Reading:
+def _read(entries: QuerySet[Entry], cards: Set[str], today: date) -> History:
     since = today - timedelta(RECENT_DAYS)
     found = _fetched(entries.filter(day__gte=since))
     # Most old rows are those of everyday shops, where the recent ones are enough to show a subscription.
     everyday = [merchant for merchant, times in Counter(row[_MERCHANT] for row in found).items() if times > _BUSY]
     older = entries.filter(day__gte=today - timedelta(DETECTION_DAYS), day__lt=since, kind__in=KINDS, plan_id="")
-    found += _fetched(older.exclude(kind=Kind.SPENDING, merchant__in=everyday))
-    paired = paired | _paired(found)
-    rows = sorted(_seen(found, paired), key=attrgetter("day"), reverse=True)
-    tied = (row for row in rows if row.kind in _PAIRED or row.other_account_id or not row.merchant)
-    return _Reading(
-        recent=[row for row in rows if row.day >= since],
-        series=detect((row for row in rows if row.day <= today), cards),
-        first_days={(row.merchant, row.account_id): row.day for row in rows},
-        paired=paired,
+    rows = _seen(found + _fetched(older.exclude(kind=Kind.SPENDING, merchant__in=everyday)))
+    recent = rows[: len(found)]
+    rows.sort(key=attrgetter("day"), reverse=True)
+    tied = (row for row in rows if row.kind in _PAIRED or not row.merchant)
+    return History(
+        recent=Recent.of(recent),
+        unposted=sorted(row for row in recent if row.account_id not in cards and (row.pending or row.day > today)),
+        series=sorted(detect((row for row in rows if row.day <= today), cards), key=_latest_first),
+        beginnings={(row.merchant, row.account_id): row.day for row in rows},
         entangled={name for row in tied for name in (row.merchant, party_of(row))},
     )
 
 
+def _latest_first(series: Series) -> tuple[timedelta, str]:
+    return date.max - series.rows[-1].day, series.plan.terms.id
+
+
 def rows_named(ids: Collection[str]) -> dict[str, Seen]:
     """By the id given, which may be one that the bank has since replaced."""
-    entries = entries_named(ids) if ids else {}
+    if not (entries := entries_named(ids)):
+        return {}
     events = Entry.objects.filter(
         magnitude__in={entry.magnitude for entry in entries.values()},
         event_id__in={entry.event_id for entry in entries.values()},
     )
-    found = _fetched(events) if entries else []
-    rows = {row.id: row for row in _seen(found, _paired(found))}
+    rows = {row.id: row for row in _seen(_fetched(events))}
     return {key: rows[entry.event_id] for key, entry in entries.items() if entry.event_id in rows}
 
 
@@ -139,13 +139,15 @@ def _fetched(entries: QuerySet[Entry]) -> list[Any]:
     return fetch(events, *_COLUMNS)
 
 
-def _paired(found: list[Any]) -> dict[str, str]:
-    return {row[_ROW]: row[_ACCOUNT] for row in found if row[_KIND] in _PAIRED}
-
-
-def _seen(found: list[Any], paired: dict[str, str]) -> list[Seen]:
+def _seen(found: list[Any]) -> list[Seen]:
+    legs = {row[_ROW]: row[_ACCOUNT] for row in found if row[_KIND] in _PAIRED}
     rows = []
-    for key, day, account_id, amount, *plain, plan_id, other_id, _, part, magnitude, debit in found:
-        whole = (from_column(magnitude) or 0) * (-1 if debit else 1) if part else from_column(amount)
-        rows.append(Seen._make((key, day, account_id, whole, *plain, bool(plan_id), paired.get(other_id, ""))))
+    for row in found:
+        plan_id, other_id, row_id, part, magnitude, debit = row[-6:]
+        seen = Seen._make(row[:-6] + (bool(plan_id), legs.get(other_id, "") if row_id in legs else ""))  # noqa: RUF005
+        if part:
+            seen = seen._replace(amount=(from_column(magnitude) or 0) * (-1 if debit else 1))
+        elif type(seen.amount) is not int:
+            seen = seen._replace(amount=from_column(seen.amount) or 0)
+        rows.append(seen)
     return rows

@@ -119,11 +119,11 @@ def get_recurrences(caller: Caller, query: RecurrencesQuery) -> Recurrences:
     return Recurrences(totals=_costs(rows), recurrences=rows)
 
 
-def price_rises(agenda: Agenda | None = None) -> list[RecurrenceRow]:
+def price_rises(agenda: Agenda) -> list[RecurrenceRow]:
     """What is still being paid and has become dearer in the last year, the latest rise first."""
     rises = [
         (row.price_change.since, row)
-        for row in recurrence_rows(agenda or Agenda())
+        for row in recurrence_rows(agenda)
         if row.price_change and row.price_change.percent > 0
         if row.state in _COSTING and row.nature in ("subscription", "bill")
     ]

@@ -1,25 +1,26 @@
 """The household's bank accounts from today on: what will move them, and their balances."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
-from datetime import date, timedelta
+from datetime import date
 from functools import cached_property
 
 from finance.days import day_in_month, month_number, today
-from finance.models import Origin
 from finance.money import DECIMALS, HOME_CURRENCY
 from household.operations.refusals import Refusal
 from planning.accounts.roster import HouseholdAccount
 from planning.cards.cycles import Period
 from planning.cards.models import CardTerms
-from planning.categories.standard import LOANS, SALARY
+from planning.cards.outlook import outlook
 from planning.entries.filters import Scope, View
 from planning.entries.kinds import SPENDING_KINDS, Kind
 from planning.forecast.agenda import Agenda
-from planning.forecast.bills import card_outlooks
-from planning.forecast.curves import Curve, day_by_day, typical_month
+from planning.forecast.curves import Curve
 from planning.forecast.events import Bill, Event, Purse, events_of
-from planning.forecast.settling import Occurrence, Proof, proof_of
+from planning.forecast.recent import Flow
+from planning.forecast.settling import Occurrence
+from planning.forecast.typical import day_by_day, typical_month, unforeseen
 from planning.spaces.models import MEAL_VOUCHER, PERSONAL
 
 MOST_MONTHS = 12
@@ -37,7 +38,7 @@ class Projection:
         self.scope, self.last, self.detected = scope or Scope(), last, detected
         self.view, self._last_asked = View(self.scope), dict[str, tuple[date, Period]]()
         self.agenda = Agenda(self.view, last)
-        self.today, self.cards = self.agenda.today, card_outlooks(self.view, self.agenda.today)
+        self.today, self.cards = self.agenda.today, {card.id: card for card in outlook()}
         self.banks = {key: account for key, account in self.agenda.accounts.items() if self._covers(account)}
         if self.view.families and not self.banks:
             raise Refusal.of_field("account_ids", "Escolha uma conta bancária: as faturas saem da conta que as paga.")
@@ -50,8 +51,10 @@ class Projection:
             for card in self.cards.values()
             for bill in card.bills
         ]
-        rows = self.agenda.history.recent
-        found = events_of(self._occurrences, rows, bills, self.purses, self._due_day, self.today)
+        history = self.agenda.history
+        found = events_of(
+            self._occurrences, history.recent, history.unposted, bills, self.purses, self._due_day, self.today
+        )
         return [event for event in found if event.day <= self.last]
 
     @cached_property
@@ -66,17 +69,7 @@ class Projection:
 
     @cached_property
     def purses(self) -> dict[str, Purse]:
-        return {
-            key: Purse(
-                account.is_card,
-                account.currency,
-                self.agenda.known_until(key),
-                imported=account.origin == Origin.PLUGGY,
-                name=account.label,
-                payer_id=self._payer(key),
-            )
-            for key, account in self.agenda.accounts.items()
-        }
+        return {key: purse._replace(payer_id=self._payer(key)) for key, purse in self.agenda.purses.items()}
 
     @cached_property
     def guessed_payers(self) -> set[str]:
@@ -84,7 +77,7 @@ class Projection:
         said = {
             self.agenda.family(key) for key in CardTerms.objects.exclude(paid_from=None).values_list("pk", flat=True)
         }
-        paid = {(r.account_id, r.other_account_id) for r in self.agenda.history.recent if r.kind == Kind.BILL_PAYMENT}
+        paid = {(r.account_id, r.other_account_id) for r in self.agenda.history.recent.having(Kind.BILL_PAYMENT)}
         payers = ((key, self._payer(key)) for key in self.cards.keys() - said)
         return {key for key, payer in payers if payer and paid.isdisjoint({(payer, key), (payer, "")})}
 
@@ -125,53 +118,20 @@ class Projection:
 
     def irregular_income(self, currency: str) -> int:
         """A typical month of the income that no schedule foresees. No balance counts on it."""
-        monthly = self._typical((Kind.INCOME,))
+        monthly = typical_month(self.agenda, self._unforeseen, (Kind.INCOME,))
         return sum(monthly.get(key, 0) for key, account in self.banks.items() if account.currency == currency)
 
     @cached_property
     def _occurrences(self) -> list[Occurrence]:
-        sure = {series.plan.terms.id for series in self.agenda.suggestions if series.confident and self.detected}
-        sure -= self.agenda.loan_series
-        return [o for o in self.agenda.occurrences if o.terms.source != "detected" or o.twin or o.terms.id in sure]
+        return self.agenda.counted(self.detected)
+
+    @cached_property
+    def _unforeseen(self) -> Counter[Flow]:
+        return unforeseen(self.agenda, self._occurrences)
 
     @cached_property
     def _typical_spending(self) -> dict[str, int]:
-        return self._typical(SPENDING_KINDS)
-
-    def _typical(self, kinds: tuple[Kind, ...]) -> dict[str, int]:
-        agenda = self.agenda
-        rows = (
-            row
-            for row in agenda.history.recent
-            if row.kind in kinds and row.id not in self._foreseen and not row.is_installment
-            if agenda.is_open(row.account_id) and row.currency == self.purses[row.account_id].currency
-        )
-        until = {key: purse.known_until for key, purse in self.purses.items()}
-        return typical_month(rows, agenda.history.first_days, until)
-
-    @cached_property
-    def _foreseen(self) -> set[str]:
-        """Recent rows of what is forecast by itself, or has ended."""
-        agenda, recent = self.agenda, self.agenda.history.recent
-        counted = {o.terms.id for o in self._occurrences}
-        ended = (series for series in agenda.unclaimed if series.confident and agenda.has_ended(series))
-        known = [*agenda.evidence.values(), *ended, *(s for s in agenda.suggestions if s.plan.terms.id in counted)]
-        ids = {row.id for series in known for row in series.rows[-20:]}
-        ids.update(o.row.id for o in self._occurrences if o.row)
-        if any(o.terms.category == SALARY for o in self._occurrences):
-            ids.update(row.id for row in recent if row.category == SALARY)  # the thirteenth is not typical
-        if any((o.twin or o).terms.source == "loan" for o in self._occurrences):
-            ids.update(row.id for row in recent if row.category == LOANS)
-        for key, plan in agenda.plans.items():
-            if key not in agenda.evidence and plan.schedule.start > agenda.first:
-                earlier = (row for row in recent if row.account_id == plan.terms.account_id)
-                ids.update(
-                    row.id
-                    for row in earlier
-                    if row.day < plan.schedule.start - timedelta(plan.schedule.cadence.early)
-                    and proof_of(plan.terms, row) in (Proof.PARTY, Proof.AMOUNT)
-                )
-        return ids
+        return typical_month(self.agenda, self._unforeseen, SPENDING_KINDS)
 
     def _due_day(self, card_id: str, day: date) -> date:
         """Days are mostly asked for in order, and so fall on the bill that the last one did."""

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from enum import IntEnum
-from operator import attrgetter
 from typing import Literal
 
 from planning.categories import standard
 from planning.forecast.plans import Plan, Seen, Terms, naming_words, within
+from planning.forecast.recent import Recent
 from planning.matching.links import Verdicts
 from planning.matching.pairing import Edge, pair_off
 from planning.matching.words import one_within_other
@@ -22,7 +22,6 @@ LATE_DAYS = 30
 # How far a row may be from its day when nothing but its amount or category speaks for it.
 _UNNAMED_DAYS = 5
 _TWIN_DAYS = 10
-_DAY = attrgetter("day")
 _NO_VERDICTS = Verdicts()
 
 
@@ -81,8 +80,12 @@ def has_party(terms: Terms, row: Seen) -> bool:
         return terms.to_account_id == row.other_account_id
     if (terms.document and terms.document == row.document) or (terms.merchant and terms.merchant == row.merchant):
         return True
-    ours = naming_words(terms.match_text or terms.merchant or terms.name)
+    ours = _words_of(terms)
     return one_within_other(ours, naming_words(row.description)) or one_within_other(ours, naming_words(row.name))
+
+
+def _words_of(terms: Terms) -> frozenset[str]:
+    return naming_words(terms.match_text or terms.merchant or terms.name)
 
 
 def proof_of(terms: Terms, row: Seen) -> Proof | None:
@@ -101,6 +104,16 @@ def proof_of(terms: Terms, row: Seen) -> Proof | None:
     if row.amount == terms.amount:
         return Proof.AMOUNT
     return Proof.CATEGORY if terms.category and terms.category == row.category and (close or terms.variable) else None
+
+
+def proofs_among(recent: Recent, terms: Terms) -> Iterator[tuple[Seen, Proof]]:
+    """Each row for which there is one."""
+    percent = 250 if terms.variable else 150
+    least, most = sorted((terms.amount * 100 // percent, terms.amount * percent // 100))
+    unnamed = () if terms.merchant or terms.match_text else (terms.amount, terms.category)
+    clues = {terms.to_account_id, terms.document, terms.merchant, *unnamed} - {""}
+    rows = recent.resembling(clues, _words_of(terms), least - 1, most + 1)
+    return ((row, proof) for row in rows if (proof := proof_of(terms, row)) is not None)
 
 
 def merge_twins(repeating: Sequence[Occurrence], single: Sequence[Occurrence]) -> list[Occurrence]:
@@ -132,39 +145,38 @@ def _are_twins(repeating: Terms, single: Terms) -> bool:
     )
 
 
-def settle(occurrences: Sequence[Occurrence], rows: Iterable[Seen]) -> None:
+def settle(occurrences: Sequence[Occurrence], recent: Recent) -> None:
     """Gives each open occurrence its row, if it has come."""
     taken = {occurrence.row.id for occurrence in occurrences if occurrence.row}
-    free = {row.id: row for row in rows if row.id not in taken}
-    by_size = sorted(free.values(), key=attrgetter("amount"))
-    horizon = max((row.day for row in by_size), default=date.min)
-    fitting: dict[Terms, list[Seen]] = {}
+    fitting: dict[Terms, list[tuple[Seen, Proof]]] = {}
+    chosen: dict[str, Seen] = {}
     edges: list[Edge] = []
     for index, occurrence in enumerate(occurrences):
-        if occurrence.row or occurrence.skipped or (occurrence.day - horizon).days > occurrence.early:
+        if occurrence.row or occurrence.skipped:
             continue
         for terms in (occurrence.terms, *([occurrence.twin.terms] if occurrence.twin else ())):
-            if terms not in fitting:
-                fitting[terms] = sorted(_fitting(terms, by_size), key=_DAY)
-            edges += ((rank, str(index), row.id) for rank, row in _near(occurrence, terms, fitting[terms]))
+            if (proofs := fitting.get(terms)) is None:
+                proofs = fitting[terms] = sorted(proofs_among(recent, terms), key=_day_of)
+            for rank, row in _near(occurrence, terms, proofs):
+                if row.id not in taken:
+                    chosen[row.id] = row
+                    edges.append((rank, str(index), row.id))
     for position, row_id in pair_off(edges, _NO_VERDICTS):
-        occurrences[int(position)].row = free[row_id]
+        occurrences[int(position)].row = chosen[row_id]
 
 
-def _fitting(terms: Terms, by_size: Sequence[Seen]) -> Iterator[Seen]:
-    percent = 250 if terms.variable else 150
-    low, high = sorted((terms.amount * 100 // percent, terms.amount * percent // 100))
-    amount = attrgetter("amount")
-    rows = by_size[bisect_left(by_size, low - 1, key=amount) : bisect_right(by_size, high + 1, key=amount)]
-    return (row for row in rows if proof_of(terms, row) is not None)
+def _near(
+    occurrence: Occurrence, terms: Terms, proofs: Sequence[tuple[Seen, Proof]]
+) -> Iterator[tuple[tuple[object, ...], Seen]]:
+    first, last = occurrence.day - timedelta(occurrence.early), occurrence.day + timedelta(occurrence.late)
+    for row, proof in proofs[bisect_left(proofs, first, key=_day_of) : bisect_right(proofs, last, key=_day_of)]:
+        distance = abs((row.day - occurrence.day).days)
+        if (proof is Proof.PARTY or distance <= _UNNAMED_DAYS) and row.id not in occurrence.rejected:
+            yield (proof, abs(row.amount - terms.amount), distance), row
 
 
-def _near(occurrence: Occurrence, terms: Terms, rows: Iterable[Seen]) -> Iterator[tuple[tuple[object, ...], Seen]]:
-    for row in rows:
-        delay, proof = (row.day - occurrence.day).days, proof_of(terms, row)
-        in_window = -occurrence.early <= delay <= occurrence.late
-        if in_window and (proof is Proof.PARTY or abs(delay) <= _UNNAMED_DAYS) and row.id not in occurrence.rejected:
-            yield (proof, abs(row.amount - terms.amount), abs(delay)), row
+def _day_of(proven: tuple[Seen, Proof]) -> date:
+    return proven[0].day
 
 
 def by_plan(occurrences: Iterable[Occurrence]) -> dict[str, list[Occurrence]]:

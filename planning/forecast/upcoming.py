@@ -124,18 +124,6 @@ def get_forecast(caller: Caller, query: ForecastQuery) -> Forecast:
     )
 
 
-def due_within(days: int) -> list[Due]:
-    """For the whole household, with what is late."""
-    projection = Projection(today() + timedelta(days))
-    return [_due(projection, event) for event in _listed(projection)]
-
-
-def lowest_points(days: int) -> list[AccountCourse]:
-    """Of each bank account whose balance is known."""
-    projection = Projection(today() + timedelta(days))
-    return [_account(projection, a, False) for a in projection.banks.values() if a.balance_minor is not None]
-
-
 def _listed(projection: Projection) -> list[Event]:
     """A transfer is listed once, as it leaves."""
     leaving = {(event.id, event.due) for event in projection.events if event.other_account_id and event.amount < 0}

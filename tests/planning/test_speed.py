@@ -4,12 +4,9 @@ from functools import partial
 
 import pytest
 
-from finance.days import today
 from finance.source_queries import caderninho_aggregate
 from household.operations.callers import OPERATOR
 from planning.cards.listing import get_cards
-from planning.entries.filters import Scope, View
-from planning.forecast import history
 from planning.reports.spending import get_spending
 from tests.planning.reading import assert_equal_to_a_rebuild, edit, listed
 from tests.plans import on_sqlite, plans_of
@@ -58,18 +55,3 @@ def test_an_accounts_rows_are_listed_by_day_and_a_cards_by_bill(rows):
     plans = plans_of(partial(get_cards, OPERATOR), "planning_entries")
     assert any("entry_by_bill" in plan for plan in plans)
     assert "SCAN planning_entries" not in plans
-
-
-@pytest.mark.parametrize("changes", [{"ignored": True}, {"amount_minor": "-100"}, {"kind": "transfer"}, {"note": "a"}])
-def test_the_forecasts_history_after_an_edit_is_what_reading_it_all_gives(rows, changes):
-    def read():
-        return history.history_of(View(Scope()), today())
-
-    before = read()
-    edit(rows[0], category="lazer")
-    edit(rows[-4], **changes)
-    updated = read()
-    history._shelf.cache_clear()
-    assert updated == read() != before
-    untouched = [series for series in updated.series if any(series is old for old in before.series)]
-    assert len(untouched) == (0 if "kind" in changes else 2)

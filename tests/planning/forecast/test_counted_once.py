@@ -11,6 +11,7 @@ from finance.days import add_months
 from planning.cards.cycles import Calendar, Cycle
 from planning.forecast.events import Bill, Purse, events_of
 from planning.forecast.plans import Plan, Seen, Terms
+from planning.forecast.recent import Recent
 from planning.forecast.schedules import Schedule
 from planning.forecast.settling import merge_twins, occurrences_of, settle
 
@@ -72,9 +73,10 @@ def test_each_event_counts_once(commitments, first_bill_is_scheduled):
         rows.append(Seen("fatura", bills[0].due, "bank", -bills[0].owed, "BRL", "spending", merchant="banco"))
 
     occurrences = repeating + merge_twins(repeating, single)
-    settle(occurrences, rows)
+    recent = Recent.of(rows)
+    settle(occurrences, recent)
     moved = Counter()
-    for event in events_of(occurrences, rows, bills, PURSES, due_day, TODAY):
+    for event in events_of(occurrences, recent, rows, bills, PURSES, due_day, TODAY):
         assert event.day >= TODAY
         moved[event.account_id] += event.amount
     assert moved == truth

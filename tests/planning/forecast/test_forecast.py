@@ -9,7 +9,6 @@ from household.operations.models import AuditEntry
 from household.operations.refusals import Refusal
 from planning.forecast.expected import Expected, record_expected_payments, withdraw_expected_payments
 from planning.forecast.simulation import simulate_purchase
-from planning.forecast.upcoming import due_within, lowest_points
 from planning.wealth.loan_edits import save_loan
 from tests.banks import MARINA, party
 from tests.planning.forecast.asking import LANDLORD, card_with_cycle, due, forecast, listed, rent, save
@@ -25,7 +24,7 @@ def test_salary_counts_with_no_set_up_and_the_lowest_point_comes_before_it(plugg
     assert (total.negative_from, len(total.daily_minor)) == (date(2026, 6, 25), 47)
     assert [(month.in_minor, month.out_minor) for month in total.months] == [(0, 300_00), (5_000_00, 0)]
     assert due(detected=False) == [("25/06", -300_00, "scheduled")]
-    assert (len(due_within(10)), lowest_points(30)[0].negative_from) == (1, date(2026, 6, 25))
+    assert forecast().accounts[0].negative_from == date(2026, 6, 25)
 
 
 def test_bills_hold_the_open_cycle_instalments_and_recurrences(pluggy, item, bank):

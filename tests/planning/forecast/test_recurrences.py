@@ -5,6 +5,7 @@ import pytest
 from household.operations.callers import OPERATOR
 from household.operations.refusals import Refusal
 from planning.deletion import delete_record
+from planning.forecast.agenda import Agenda
 from planning.forecast.listing import get_recurrences, price_rises
 from tests.banks import party
 from tests.planning.forecast.asking import LANDLORD, card_with_cycle, due, forecast, listed, rent, save, statuses
@@ -104,7 +105,7 @@ def test_one_call_confirms_a_suggestion_and_the_forecast_stays(streaming):
     before = due()
     key = save(id=found.id)
     assert [(row.id, row.state) for row in listed()] == [(key, "active")]
-    assert [row.id for row in price_rises()] == [key]
+    assert [row.id for row in price_rises(Agenda())] == [key]
     assert due() == before == [("10/07", -59_90, "bill"), ("10/08", -59_90, "bill")]
     delete_record(OPERATOR, {"type": "recurrence", "id": key})
     assert listed()[0].state == "detected"
