@@ -8,7 +8,7 @@ import household.fields
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("planning", "0001_initial"),
+        ("planning", "0002_merchant_and_restated_totals"),
     ]
 
     operations = [
