@@ -1,130 +1,142 @@
 """Entries as they would be if cards counted by purchase date, or by bill due date.
 
-The table is swapped for a subquery with the same columns, so every list and sum reads it as it reads the entries.
+A table is swapped for a subquery with the same columns, so every list and sum reads it as it reads the real one.
 """
 
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import date
-from typing import Any, Literal, NamedTuple
+from typing import Any, TypeVar
 
-from django.db.models import QuerySet
+from django.db import connection
+from django.db.models import Model, QuerySet
 from django.db.models.sql.datastructures import BaseTable
 from pydantic_core import to_json
 
-from finance.days import add_months, month_number
-from planning.cards.wallet import Wallet
+from finance.days import month_number
+from household.fields import among
+from planning.cards.lines import NEVER_BILLED
+from planning.cards.models import NotableEntry
+from planning.cards.moves import Basis, Move, Moves, moves_by
 from planning.entries.kinds import Kind
 from planning.entries.models import Entry
-from planning.entries.rows import EntryRow
-from planning.matching.household import Household
+from planning.entries.rows import EntryRow, Part, entry_id
 from planning.spaces.cycles import cycle_of
 
-Basis = Literal["installment", "purchase", "bill"]
+__all__ = ["Basis", "entries_by"]
 
-_OFF_BILLS = (Kind.DUPLICATE, Kind.CANCELLED, Kind.BILL_PAYMENT)
+Table = TypeVar("Table", bound=Model)
+
+_ENTRIES = Entry._meta.db_table
+_NAMED = r"%\((\w+)\)s"
+_OFF_BILLS = ", ".join(f"'{kind}'" for kind in (*NEVER_BILLED, Kind.BILL_PAYMENT))
+# Of a card's rows, those that never move.
+_FIXED = f"(e.source_kind IN ({_OFF_BILLS}) OR e.kind = '{Kind.DELETED}')"
 _MOVES = {
-    "sqlite": "SELECT value ->> 0 AS event, value ->> 1 AS day, value ->> 2 AS month, value ->> 3 AS unsent "
-    "FROM json_each(%s)",
-    "postgresql": "SELECT value ->> 0 AS event, (value ->> 1)::date AS day, (value ->> 2)::int AS month, "
-    "(value ->> 3)::smallint AS unsent FROM jsonb_array_elements(%s::jsonb)",
+    "sqlite": "SELECT value ->> 0 AS card, value ->> 1 AS key, value ->> 2 AS day, value ->> 3 AS unsent "
+    "FROM json_each({})",
+    "postgresql": "SELECT value ->> 0 AS card, value ->> 1 AS key, (value ->> 2)::date AS day, "
+    "(value ->> 3)::smallint AS unsent FROM jsonb_array_elements({}::jsonb)",
 }
-
-
-class Move(NamedTuple):
-    event_id: str
-    day: date
-    unsent: int | None = None  # the number of a part that has no row, and is shown as a copy of this event
 
 
 def entries_by(
     basis: Basis, first: date | None, last: date | None, account_ids: Collection[str] | None
 ) -> QuerySet[Entry]:
     """Complete for those days and accounts only."""
-    wallet = Wallet(first, last, account_ids)
-    moves = _purchases(wallet) if basis == "purchase" else _bills(wallet)
-    wanted = [move for move in moves if (first or date.min) <= move.day <= (last or date.max)]
-    entries = Entry.objects.all()
-    table = Entry._meta.db_table
-    entries.query.join(_Redated(table, table, _Redating(basis, wanted, list(wallet.cards), wallet.household)))
-    return entries
+    query = Redating(moves_by(basis, first, last, account_ids), EntryRow._fields)
+    on_cards = query.among("e.account_id", query.moves.wallet.cards)
+    if basis == "purchase":
+        query.select(f"{_ENTRIES} e WHERE NOT {on_cards} OR e.plan_id = '' OR {_FIXED}")
+        query.select_whole_plans(_ENTRIES, f"NOT {_FIXED}")
+    else:
+        query.select(f"{_ENTRIES} e WHERE NOT {on_cards} OR {_FIXED}")
+        query.select_bills(f"{_ENTRIES} e WHERE e.part >= {Part.WHOLE}")
+        query.select_bills(
+            f"{NotableEntry._meta.db_table} n CROSS JOIN {_ENTRIES} e WHERE n.part = {Part.PRINCIPAL} "
+            f"AND e.id = n.event_id || '{entry_id('', Part.PRINCIPAL)}'",
+            moves_last=True,
+        )
+    query.select_events()
+    # SQLite takes a column's type, which is what makes a date of it, from the first or the last of a union's queries.
+    query.select(f"{_ENTRIES} e WHERE 1 = 0")
+    return query.instead_of(Entry)
 
 
-def _event(entry_id: str) -> str:
-    return entry_id.partition("~")[0]
+class Redating:
+    """A union of queries that give those columns, of a table that each calls `e`."""
 
+    def __init__(self, moves: Moves, columns: Sequence[str]) -> None:
+        self.moves, self._columns = moves, columns
+        self._queries: list[str] = []
+        self._values: dict[str, Any] = {}
 
-def _purchases(wallet: Wallet) -> Iterator[Move]:
-    for plan in wallet.rows.plans(wallet.since, wallet.until and add_months(wallet.until, 2)):
-        yield from (Move(_event(part.id), plan.bought) for part in plan.parts)
-        yield from (Move(_event(plan.last.id), plan.bought, part.number) for part in plan.skipped + plan.projected)
+    def select(self, source: str, day: str | None = None, changed: Mapping[str, str] | None = None) -> None:
+        changed = {**(changed or {}), **({"day": day, "month": self._month(day)} if day else {})}
+        columns = ", ".join(f'{changed.get(name, f"e.{name}")} AS "{name}"' for name in self._columns)
+        self._queries.append(f"SELECT {columns} FROM {source}")
 
-
-def _bills(wallet: Wallet) -> Iterator[Move]:
-    for card in wallet.cards.values():
-        for number, lines in wallet.placed(card).lines.items():
-            due = card.calendar[number].due
-            yield from (Move(_event(line.id), due) for line in lines)
-
-
-@dataclass(frozen=True)
-class _Redating:
-    basis: Basis
-    moves: list[Move]
-    card_ids: list[str]
-    household: Household
-
-    def as_sql(self, vendor: str) -> tuple[str, list[Any]]:
-        stays, stays_params = self._stays()
-        month, month_params = self._month()
-        changed = {
+    def select_events(self, changed: Mapping[str, str] | None = None) -> None:
+        copies = {
             "id": "CASE WHEN m.unsent IS NULL THEN e.id ELSE e.id || '~part' || m.unsent END",
-            "day": "m.day",
-            "month": month,
             "installment": "coalesce(m.unsent, e.installment)",
             "pending": "(e.pending OR m.unsent IS NOT NULL)",
         }
-        as_stored = ", ".join(f'e."{name}"' for name in EntryRow._fields)
-        redated = ", ".join(changed.get(name, f'e."{name}"') for name in EntryRow._fields)
-        table = Entry._meta.db_table
-        # An event's entries have ids that start with its own. SQLite takes a column's type, which is what makes
-        # a date of it, from the first or the last of a union's queries, so the last is a plain and empty one.
-        sql = (
-            f"SELECT {as_stored} FROM {table} e WHERE {stays} UNION ALL "
-            f"SELECT {redated} FROM ({_MOVES[vendor]}) m CROSS JOIN {table} e "
-            f"WHERE e.id BETWEEN m.event AND m.event || '~~' AND e.event_id = m.event AND NOT ({stays}) UNION ALL "
-            f"SELECT {as_stored} FROM {table} e WHERE 1 = 0"
-        )
-        moves = to_json([(key, day, month_number(day), unsent) for key, day, unsent in self.moves]).decode()
-        return sql, [*stays_params, *month_params, moves, *stays_params]
+        # An event's entries have ids that start with its own.
+        its = "e.id BETWEEN m.key AND m.key || '~~' AND e.event_id = m.key AND e.account_id = m.card"
+        source = f"{self._table_of(self.moves.events)} CROSS JOIN {_ENTRIES} e WHERE {its} AND NOT {_FIXED}"
+        self.select(source, "m.day", {**copies, **(changed or {})})
 
-    def _stays(self) -> tuple[str, list[Any]]:
-        """The entries that keep their own day."""
-        cards, kinds = ", ".join(["%s"] * len(self.card_ids)) or "''", ", ".join(["%s"] * len(_OFF_BILLS))
-        stays = f"e.account_id NOT IN ({cards}) OR e.source_kind IN ({kinds}) OR e.kind = %s"
-        params = [*self.card_ids, *map(str, _OFF_BILLS), str(Kind.DELETED)]
-        return f"({stays} OR e.plan_id = '')" if self.basis == "purchase" else f"({stays})", params
+    def select_bills(self, source: str, moves_last: bool = False) -> None:
+        """SQLite joins tables in the order given."""
+        tables, _, where = source.partition(" WHERE ")
+        order = [self._table_of(self.moves.bills), tables]
+        its = f"e.account_id = m.card AND e.bill_id = m.key AND NOT {_FIXED}"
+        self.select(f"{' CROSS JOIN '.join(order[::-1] if moves_last else order)} WHERE {its} AND {where}", "m.day")
 
-    def _month(self) -> tuple[str, list[Any]]:
-        """Each space's cycle, from the calendar month and the day of it."""
-        cases, params = "", list[Any]()
-        for space_id, start in self.household.month_starts.items():
-            first_day = date(2000, 1, start)
-            shift = cycle_of(first_day, start) - month_number(first_day)
-            early = "CASE WHEN substr(CAST(m.day AS text), 9) < %s THEN 1 ELSE 0 END"
-            cases += f" WHEN e.space_id = %s THEN m.month + %s - {early}"
-            params += [space_id, shift, f"{start:02d}"]
-        return f"CASE{cases} ELSE m.month END" if cases else "m.month", params
+    def select_whole_plans(self, table: str, where: str) -> None:
+        moves = self.moves
+        whole = f"{self.among('e.account_id', moves.wallet.cards)} AND NOT {self.among('e.plan_id', moves.plan_ids)}"
+        bought = f"e.purchase_day BETWEEN {self.value(moves.first)} AND {self.value(moves.last)}"
+        self.select(f"{table} e WHERE {bought} AND {whole} AND {where}", "e.purchase_day")
+
+    def among(self, column: str, values: Iterable[str]) -> str:
+        condition, value = among(column, list(values), connection.vendor)
+        return f"({condition % self.value(value)})"
+
+    def value(self, value: object) -> str:
+        """A placeholder for it."""
+        self._values[name := f"v{len(self._values)}"] = value
+        return f"%({name})s"
+
+    def instead_of(self, model: type[Table]) -> QuerySet[Table]:
+        sql = " UNION ALL ".join(self._queries)
+        params = [self._values[name] for name in re.findall(_NAMED, sql)]
+        rows, table = model._default_manager.all(), model._meta.db_table
+        rows.query.join(_Subquery(table, table, re.sub(_NAMED, "%s", sql), params))
+        return rows
+
+    def _table_of(self, moves: list[Move]) -> str:
+        return f"({_MOVES[connection.vendor].format(self.value(to_json(moves).decode()))}) m"
+
+    def _month(self, day: str) -> str:
+        """Each space's cycle."""
+        year, month, of_month = (f"CAST(substr(CAST({day} AS text), {at}) AS integer)" for at in ("1, 4", "6, 2", "9"))
+        number, cases = f"{year} * 12 + {month} - 1", ""
+        for space_id, start in self.moves.wallet.household.month_starts.items():
+            shift = cycle_of(first_day := date(2000, 1, start), start) - month_number(first_day)
+            early = f"CASE WHEN {of_month} < {start} THEN 1 ELSE 0 END"
+            cases += f" WHEN e.space_id = {self.value(space_id)} THEN {shift} - {early}"
+        return f"{number} + CASE{cases} ELSE 0 END" if cases else number
 
 
-class _Redated(BaseTable):
-    def __init__(self, table_name: str, alias: str | None, redating: _Redating) -> None:
+class _Subquery(BaseTable):
+    def __init__(self, table_name: str, alias: str | None, sql: str, params: list[Any]) -> None:
         super().__init__(table_name, alias)
-        self.redating = redating
+        self.sql, self.params = sql, params
 
     def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
-        sql, params = self.redating.as_sql(connection.vendor)
-        return f"({sql}) {compiler.quote_name_unless_alias(self.table_alias)}", params
+        return f"({self.sql}) {compiler.quote_name_unless_alias(self.table_alias)}", self.params
 
-    def relabeled_clone(self, change_map: Any) -> "_Redated":
-        return _Redated(self.table_name, change_map.get(self.table_alias, self.table_alias), self.redating)
+    def relabeled_clone(self, change_map: Any) -> "_Subquery":
+        return _Subquery(self.table_name, change_map.get(self.table_alias, self.table_alias), self.sql, self.params)

@@ -8,11 +8,10 @@ from typing import Self
 from finance.bulk import fetch
 from finance.money import Minor
 from household.operations.schemas import Output
-from planning.cards.lines import Line
+from planning.cards.ledger import Ledger
 from planning.cards.outlook import bill_id
 from planning.cards.placement import PlacedBy
 from planning.cards.statements import Cause, Statement, Status
-from planning.cards.wallet import Ledger
 from planning.entries.models import Entry
 from planning.matching.rows import read_text
 
@@ -153,13 +152,14 @@ def _check(bill: Statement) -> Check:
 
 
 def _rows(ledger: Ledger, bill: Statement) -> Iterable[BillRow]:
-    lasts: dict[str, Line] = {plan.id: plan.last for plan in ledger.plans}
-    ids = [line.id for line in bill.lines] + [lasts[part.plan_id].id for part in bill.unsent]
+    source = ledger.wallet.lines(ledger.card, bill.number, bill.number)
+    lines, lasts = source.rows()[bill.number], {plan.id: plan.last for plan in source.plans}
+    ids = [line.id for line in lines] + [lasts[part.plan_id].id for part in bill.unsent]
     found = fetch(Entry.objects.filter(id__in=ids), "id", "description", "installments", "amount_minor")
     shown = {key: rest for key, *rest in found}
-    for line in bill.lines:
+    for line in lines:
         description, count, amount = shown[line.id]
-        placed_by = ledger.placement.placed_by(line)
+        placed_by = source.placement.placed_by(line)
         yield BillRow(
             id=line.id,
             date=line.day,

@@ -10,9 +10,9 @@ from django.db.models import Max, Min
 from finance.contracts import CreditDetails
 from finance.days import SAO_PAULO, day_of
 from finance.models import Account
+from planning.cards.card_entries import billed_entries
 from planning.cards.cycles import USUAL_LEAD, Calendar, Cycle, Period, likely_closing, usual_day
 from planning.cards.models import CardTerms
-from planning.cards.sources import billed_entries
 from planning.cards.statements import BankBill
 from planning.entries.kinds import Kind, Reason
 

@@ -1,5 +1,5 @@
 """The modules that define this package's operations."""
 
-from planning.cards import installments, listing, plan_edits, terms
+from planning.cards import commitments, installments, listing, plan_edits, terms
 
-__all__ = ["installments", "listing", "plan_edits", "terms"]
+__all__ = ["commitments", "installments", "listing", "plan_edits", "terms"]

@@ -96,3 +96,8 @@ class Calendar:
         """Of the bill that is due nearest to that day."""
         number = self.number_on(day)
         return min(range(number - 3, number + 2), key=lambda other: abs(self[other].due - day))
+
+    def first_due_from(self, day: date) -> int:
+        """The number of the first bill that is due on that day or later."""
+        number = self.number_due(day)
+        return number + (self[number].due < day)

@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 from planning.entries.kinds import Kind
 
-_PAYMENT_KINDS = frozenset({Kind.TRANSFER, Kind.ONE_LEG, Kind.WITHDRAWAL})
+NEVER_BILLED = (Kind.DUPLICATE, Kind.CANCELLED)
+PAYMENT_KINDS = (Kind.TRANSFER, Kind.ONE_LEG, Kind.WITHDRAWAL)  # as credits
 
 
 class Line(NamedTuple):
-    id: str  # its entry's
+    id: str  # its entry's; blank where it is the sum of like rows
     day: date
     owed: int  # a purchase is positive
     currency: str
@@ -23,4 +24,4 @@ class Line(NamedTuple):
 
     @property
     def is_payment(self) -> bool:
-        return self.kind == Kind.BILL_PAYMENT or (self.owed < 0 and self.kind in _PAYMENT_KINDS)
+        return self.kind == Kind.BILL_PAYMENT or (self.owed < 0 and self.kind in PAYMENT_KINDS)

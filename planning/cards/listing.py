@@ -12,9 +12,10 @@ from household.operations.schemas import Id, Output
 from planning.accounts.roster import HouseholdAccount, roster
 from planning.cards.bills import BriefBill, FullBill, in_full
 from planning.cards.card import CycleSource
+from planning.cards.ledger import Ledger, ledger_of
 from planning.cards.names import card_named, cards_named, no_such_bill, parse_bill_id
 from planning.cards.outlook import CURRENT, is_coming
-from planning.cards.wallet import Ledger, Wallet
+from planning.cards.wallet import Wallet
 from planning.entries.filters import Freshness, Scope, View
 
 
@@ -72,7 +73,7 @@ def get_cards(caller: Caller, query: CardQuery) -> Cards:
     recent = today() - CURRENT
     since = min(recent, query.first or recent) if query.first or not query.last else None
     wallet = Wallet(since, None, [account.id for account in chosen], view.selection)
-    ledgers = [wallet.ledger(wallet.cards[account.id]) for account in chosen]
+    ledgers = [ledger_of(wallet, account.id) for account in chosen]
     cards = [_listed(account, ledger, query) for account, ledger in zip(chosen, ledgers, strict=True)]
     _mark_shared_lines(chosen, cards)
     return Cards(
@@ -85,8 +86,7 @@ def get_cards(caller: Caller, query: CardQuery) -> Cards:
 
 def _bill(ledger: Ledger, due: date, view: View, given: str, recent: date) -> FullBill:
     if due < recent:
-        wallet = Wallet(due, due, [ledger.card.id], view.selection)
-        ledger = wallet.ledger(wallet.cards[ledger.card.id])
+        ledger = ledger_of(Wallet(due, due, [ledger.card.id], view.selection), ledger.card.id)
     number = ledger.card.calendar.number_due(due)
     if (bill := next((bill for bill in ledger.bills if bill.number == number), None)) is None:
         raise no_such_bill(given)

@@ -13,6 +13,7 @@ from finance.days import today
 from finance.models import AccountType
 from planning.cards.card import Card
 from planning.cards.cycles import Calendar, Period
+from planning.cards.ledger import ledger_of
 from planning.cards.statements import CLEARING, Statement, Status
 from planning.cards.wallet import Wallet
 
@@ -55,7 +56,7 @@ def outlook() -> list[CardOutlook]:
 
 
 def _outlook(wallet: Wallet, card: Card) -> CardOutlook:
-    ledger = wallet.ledger(card)
+    ledger = ledger_of(wallet, card.id)
     open_number = ledger.open_number
     bills = [
         ComingBill(

@@ -1,13 +1,13 @@
 """Which bill each row is on: the bank's word, then a person's, then an estimate from the cycle."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import timedelta
 from typing import Literal
 
 from finance.days import add_months
 from planning.cards.cycles import Calendar
 from planning.cards.lines import Line
-from planning.cards.plans import Plan, Unsent
+from planning.cards.plans import Unsent
 
 PlacedBy = Literal["bank", "person", "estimate"]
 
@@ -18,15 +18,19 @@ _DRIFT = timedelta(days=15)
 
 class Placement:
     def __init__(
-        self, calendar: Calendar, bank_bills: Mapping[str, int], itemised: Collection[int], plans: Iterable[Plan]
+        self,
+        calendar: Calendar,
+        bank_bills: Mapping[str, int],
+        itemised: Collection[int],
+        plans: Iterable[Sequence[Line]],
     ) -> None:
-        """`itemised` are the bills whose rows the bank has named."""
+        """`itemised` are the bills whose rows the bank has named. A plan is its parts by number, of which the last
+        one that is not an estimate is enough, or else the first."""
         self.calendar, self._bank_bills, self._itemised = calendar, bank_bills, itemised
         self._anchors: dict[str, Line] = {}
-        for plan in plans:
-            placed = [part for part in plan.parts if self.placed_by(part) != "estimate"]
-            anchor = placed[-1] if placed else plan.parts[0]
-            self._anchors.update(dict.fromkeys([part.plan_id for part in plan.parts], anchor))
+        for parts in plans:
+            placed = [part for part in parts if self.placed_by(part) != "estimate"]
+            self._anchors.update(dict.fromkeys([part.plan_id for part in parts], placed[-1] if placed else parts[0]))
 
     def placed_by(self, line: Line) -> PlacedBy:
         return "bank" if line.bill_id in self._bank_bills else "person" if line.moved_to else "estimate"
@@ -36,7 +40,7 @@ class Placement:
             return number
         if line.moved_to:
             return self.calendar.number_due(line.moved_to)
-        if (anchor := self._anchors.get(line.plan_id)) and anchor.id != line.id:
+        if (anchor := self._anchors.get(line.plan_id)) and anchor.number != line.number:
             return self.number_of_part(line)
         number = self.calendar.number_on(line.day)
         missed = line.pending and number in self._itemised and line.day >= self.calendar[number].closing - SETTLING

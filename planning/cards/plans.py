@@ -1,7 +1,7 @@
 """A purchase in instalments: the parts that were sent, those still to come, and whether it ended early."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cached_property
@@ -17,6 +17,7 @@ Ending = Literal["paid_early", "refunded"]
 Word = Literal["paid_early", "refunded", "active"]
 
 TYPED = "manual:"  # starts the id of a row that a person added
+PAYING_EARLY = ("antecip", "adiant", "quitacao")  # how the words for it start
 
 _SAME_BILL = timedelta(days=20)
 _SETTLING = timedelta(days=5)
@@ -134,15 +135,31 @@ def _continues(head: Plan, tail: Plan) -> bool:
 
 
 def find_endings(plans: Sequence[Plan], settlements: Iterable[Settlement]) -> None:
-    """A settlement ends one plan at most. A person's word outranks it."""
-    for settlement in sorted(settlements, key=lambda settlement: settlement.day):
-        if ended := next((plan for plan in plans if not plan.ending and _ends(settlement, plan)), None):
-            ended.ending = "refunded" if settlement.owed < 0 else "paid_early"
+    """A settlement ends one plan at most, the oldest that it fits. A person's word outranks it."""
+    spent = set()
+    for plan, settlement in claims(plans, settlements):
+        if not plan.ending and id(settlement) not in spent:
+            plan.ending = "refunded" if settlement.owed < 0 else "paid_early"
+            spent.add(id(settlement))
     for plan in plans:
         if plan.word:
             plan.ending = None if plan.word == "active" else plan.word
         elif not plan.ending and _brought_forward(plan):
             plan.ending = "paid_early"
+
+
+def claims(plans: Iterable[Plan], settlements: Iterable[Settlement]) -> Iterator[tuple[Plan, Settlement]]:
+    """Each settlement in turn, with the plans that it would end, from the oldest."""
+    ordered = sorted(plans, key=lambda plan: (plan.bought, plan.id))
+    by_part = {part.id: [plan] for plan in ordered for part in plan.parts}
+    for settlement in sorted(settlements, key=lambda settlement: settlement.day):
+        if settlement.purchase_id:
+            named = by_part.get(settlement.purchase_id, [])
+        elif settlement.words:
+            named = [plan for plan in ordered if one_within_other(plan.words, settlement.words)]
+        else:
+            named = ordered if settlement.owed > 0 else []
+        yield from ((plan, settlement) for plan in named if _ends(settlement, plan))
 
 
 def _ends(settlement: Settlement, plan: Plan) -> bool:
@@ -154,11 +171,7 @@ def _ends(settlement: Settlement, plan: Plan) -> bool:
         fits = left * _LEAST_PERCENT <= settlement.owed * 100 <= (left + plan.tolerance) * 100
     else:
         fits = any(abs(settlement.owed + owed) <= plan.tolerance for owed in (plan.whole, plan.whole - left))
-    if not fits or settlement.day > add_months(plan.last.day, 2):
-        return False
-    if settlement.purchase_id:
-        return any(part.id == settlement.purchase_id for part in plan.parts)
-    return one_within_other(plan.words, settlement.words) or (settlement.owed > 0 and not settlement.words)
+    return fits and settlement.day <= add_months(plan.last.day, 2)
 
 
 def _brought_forward(plan: Plan) -> bool:

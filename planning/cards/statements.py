@@ -35,7 +35,7 @@ class Statement:
     due: date
     currency: str
     bank: BankBill | None
-    lines: list[Line]
+    lines: list[Line]  # most are sums of like rows
     unsent: list[Unsent]  # parts that are expected on it
     mark: bool | None
     brought: int = 0  # left from the bill before, where no row says so

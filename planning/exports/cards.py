@@ -2,7 +2,8 @@
 
 from household.operations.callers import Caller
 from household.operations.schemas import Id, Input
-from planning.cards.installments import CommitmentQuery, PlanQuery, get_card_commitments, get_installments
+from planning.cards.commitments import CommitmentQuery, get_card_commitments
+from planning.cards.installments import PlanQuery, get_installments
 from planning.cards.listing import CardQuery, get_cards
 from planning.entries.shown import Names
 from planning.exports.sheets import Rows

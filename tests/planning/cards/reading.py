@@ -2,7 +2,8 @@
 
 from household.operations.callers import OPERATOR
 from planning.accounts.settings import save_account
-from planning.cards.installments import get_card_commitments, get_installments
+from planning.cards.commitments import get_card_commitments
+from planning.cards.installments import get_installments
 from planning.cards.listing import get_cards
 from planning.cards.terms import save_card
 

@@ -1,0 +1,115 @@
+"""What instalments commit in the months ahead."""
+
+from collections.abc import Collection, Iterator
+from datetime import date
+from typing import Annotated, NamedTuple
+
+from django.db.models import Count, F, Q
+from pydantic import Field
+
+from finance.bulk import run, sql_of
+from finance.days import month_label, month_number, today
+from finance.minor_field import MinorSum, from_column
+from finance.money import HOME_CURRENCY, Minor
+from finance.prepared import fetch_by
+from finance.selection import Ids, Period
+from household.operations.callers import Caller
+from household.operations.changes import find
+from household.operations.registry import reads
+from household.operations.schemas import Id, Output
+from planning.accounts.roster import roster
+from planning.cards.names import cards_named
+from planning.cards.plan_order import PlanTotal, parts_after, whole_plans_of
+from planning.cards.plans import Unsent
+from planning.cards.sources import CardRows
+from planning.entries.filters import Freshness, Scope, View
+from planning.entries.models import Entry
+from planning.spaces.models import Space
+
+
+class CommitmentQuery(Period):
+    months: Annotated[int, Field(ge=1, le=600)] = 12
+    account_ids: Ids | None = None
+    space_id: Id | None = None
+
+
+class Commitment(Output):
+    month: str
+    currency: str
+    installments_minor: Minor = 0
+    projected_minor: Minor = 0  # of those, the parts that the bank has not sent
+    count: int = 0
+    ending_minor: Minor = 0  # of those, the last parts: what the next month is relieved of
+    by_card: dict[str, Minor] = {}
+
+
+class Commitments(Freshness):
+    months: list[Commitment]
+    totals: list[PlanTotal]  # of those months; the count is of parts
+
+
+@reads(mcp=True, rest="GET card-commitments")
+def get_card_commitments(caller: Caller, query: CommitmentQuery) -> Commitments:
+    """Instalments dated after today, projected ones included, for each month from this one."""
+    view, day = View(Scope()), today()
+    cards = {account.family for account in view.household.accounts.values() if account.is_card}
+    if query.account_ids:
+        cards = {card.id for card in cards_named(query.account_ids, roster(view))}
+    first, last = max(day, query.first or day), query.last or date.max
+    numbers = range(month_number(first), min(month_number(first) + query.months, month_number(last) + 1))
+    coming = _coming(cards, day, query.space_id and find(Space, query.space_id).id)
+    wanted = [parts for parts in coming if first <= parts.day <= last and month_number(parts.day) in numbers]
+    currencies = sorted({HOME_CURRENCY, *(parts.currency for parts in wanted)}, key=lambda c: (c != HOME_CURRENCY, c))
+    by_month: dict[tuple[str, int], list[_Parts]] = {(currency, n): [] for currency in currencies for n in numbers}
+    for parts in wanted:
+        by_month[parts.currency, month_number(parts.day)].append(parts)
+    months = [_commitment(*key, found) for key, found in by_month.items()]
+    totals = {currency: PlanTotal(currency=currency) for currency in currencies}
+    for month in months:
+        totals[month.currency].count += month.count
+        totals[month.currency].left_minor += month.installments_minor
+    return Commitments(months=months, totals=list(totals.values()), **dict(view.freshness()))
+
+
+class _Parts(NamedTuple):
+    """One part, or the sum of like ones."""
+
+    card_id: str
+    currency: str
+    day: date
+    owed: int
+    how_many: int
+    ending: int  # of what is owed, the last parts
+    projected: bool = False
+
+
+def _coming(card_ids: Collection[str], day: date, space_id: str | None) -> Iterator[_Parts]:
+    plans = CardRows(card_ids).plans(day)
+    whole = whole_plans_of(card_ids, plans)
+    if space_id:
+        spaces = dict(fetch_by(Entry, ("id", "space_id"), id=[plan.last.id for plan in plans]))
+        plans, whole = [plan for plan in plans if spaces[plan.last.id] == space_id], whole & Q(space_id=space_id)
+    for plan in plans:
+        for part in plan.coming(day):
+            ending = part.owed if part.number == plan.count else 0
+            yield _Parts(plan.card_id, plan.last.currency, part.day, part.owed, 1, ending, isinstance(part, Unsent))
+    sums = parts_after(day, whole).values_list("account_id", "currency", "day")
+    lasts = Q(installment=F("installments"))
+    sums = sums.annotate(owed=MinorSum("magnitude"), rows=Count("*"), ending=MinorSum("magnitude", lasts))
+    for card_id, currency, on, owed, count, ending in run(sql_of(sums)):
+        yield _Parts(card_id, currency, on, from_column(owed) or 0, count, from_column(ending) or 0)
+
+
+def _commitment(currency: str, month: int, found: list[_Parts]) -> Commitment:
+    by_card: dict[str, int] = {}
+    for parts in found:
+        by_card[parts.card_id] = by_card.get(parts.card_id, 0) + parts.owed
+    return Commitment(
+        month=month_label(month),
+        currency=currency,
+        installments_minor=sum(by_card.values()),
+        projected_minor=sum(parts.owed for parts in found if parts.projected),
+        count=sum(parts.how_many for parts in found),
+        ending_minor=sum(parts.ending for parts in found),
+        by_card=dict(sorted(by_card.items())),
+    )

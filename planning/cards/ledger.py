@@ -1,0 +1,128 @@
+"""One card's bills, worked out from its lines, its plans and every report of a payment."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from django.db.models import Q
+from pydantic_core import from_json
+
+from finance.bulk import fetch
+from finance.contracts import BillPayment
+from finance.days import day_of
+from finance.minor_field import from_column
+from planning.cards.card import Card
+from planning.cards.card_entries import billed_entries, line_of, notable_ids
+from planning.cards.lines import PAYMENT_KINDS
+from planning.cards.payments import Payment, once_each
+from planning.cards.placement import SETTLING, Placement
+from planning.cards.plans import Unsent
+from planning.cards.statements import Evidence, Statement, statements
+from planning.cards.wallet import Wallet
+from planning.entries.ids import entries_named
+from planning.entries.kinds import Kind, Reason
+from planning.entries.rows import EntryRow
+from planning.entries.store import entries_with
+from planning.matching.bills import CHARGE_MARK, DUE_DAYS
+
+
+@dataclass
+class Ledger:
+    """One card's bills from some day on."""
+
+    wallet: Wallet
+    card: Card
+    bills: list[Statement]
+    payments: list[Payment]
+    open_number: int
+
+    @property
+    def paid_from(self) -> str | None:
+        """The bank account that pays it: as a person said, or as it was last paid."""
+        debited = (payment.paid_from for payment in reversed(self.payments) if payment.paid_from)
+        return self.card.terms.paid_from_id or next(debited, None)
+
+
+def ledger_of(wallet: Wallet, card_id: str) -> Ledger:
+    card = wallet.cards[card_id]
+    calendar, first = card.calendar, wallet.first_number(card)
+    lines = wallet.lines(card, first, wallet.last_number(card))
+    since = None if first is None else calendar[first].closing - SETTLING
+    kinds = (Kind.BILL_PAYMENT, *PAYMENT_KINDS, Kind.SPENDING)
+    notable = entries_with(id=notable_ids([card.id], kinds, since))
+    payable = [plan for plan in lines.plans if plan.last.currency == card.currency]
+    evidence = Evidence(
+        calendar,
+        card.currency,
+        wallet.today,
+        card.read_on,
+        card.bank_bills,
+        lines.sums([entry for entry in notable if CHARGE_MARK in entry.id and entry.bill_id in lines.bank_ids]),
+        {calendar.number_due(due): paid for due, paid in card.marks.items()},
+        once_each(_on_card(wallet, card, notable), _on_bills(card, first)),
+        _by_bill(lines.placement, (part for plan in payable for part in plan.projected)),
+        _by_bill(lines.placement, (part for plan in payable for part in plan.skipped)),
+    )
+    bills = statements(evidence, first)
+    if debits := _at_banks(wallet, card, [bill for bill in bills if not bill.paid and bill.total > 0]):
+        evidence.payments = once_each(evidence.payments, debits)
+        bills = statements(evidence, first)
+    bills = [bill for bill in bills if bill.number != first]  # what it owed to the bill before is not known
+    return Ledger(wallet, card, bills, list(evidence.payments), evidence.open_number)
+
+
+def _on_card(wallet: Wallet, card: Card, notable: Sequence[EntryRow]) -> Iterator[Payment]:
+    edited = wallet.rows.edited
+    rows = [(entry, line_of(entry)) for entry in notable if entry.id not in edited]
+    rows += ((entry, line) for entry, line, _ in edited.values() if line and entry.account_id == card.id)
+    credits = [(entry, line) for entry, line in rows if line.is_payment]
+    debits = entries_named({entry.other_id for entry, _ in credits if entry.other_id})
+    for entry, line in credits:
+        paid_from = debits[entry.other_id].account_id if entry.other_id in debits else ""
+        yield Payment(line.day, -line.owed, "card", entry.id, entry.description, paid_from)
+
+
+def _at_banks(wallet: Wallet, card: Card, unpaid: list[Statement]) -> list[Payment]:
+    """Debits of a bill's exact total that say they pay a card, and that no card shows."""
+    if not unpaid:
+        return []
+    debits = billed_entries().filter(
+        Q(kind=Kind.BILL_PAYMENT) | Q(reason=Reason.UNKNOWN_CARD),
+        magnitude__in={bill.total for bill in unpaid},
+        debit=True,
+        currency=card.currency,
+    )
+    columns = ("id", "source_day", "magnitude", "account_id", "reason", "other_id")
+    return [
+        Payment(day, amount, "bank", key, paid_from=account)
+        for key, day, magnitude, account, reason, other_id in fetch(debits, *columns)
+        if (amount := from_column(magnitude))
+        and account not in wallet.cards
+        and (reason not in (Reason.PAYS_CARD, Reason.PAYS_BILL) or other_id in card.numbers)
+        and any(bill.total == amount and abs((bill.due - day).days) <= DUE_DAYS for bill in unpaid)
+    ]
+
+
+def _on_bills(card: Card, first: int | None) -> list[Payment]:
+    """A bill lists the payments of the bill before it, or sometimes its own; and one payment may be on both."""
+    found: list[Payment] = []
+    for bill in card.sent:
+        number = card.numbers[bill.id]
+        listed: list[BillPayment] = from_json(bill.payments) if first is None or number >= first else []
+        before = card.bank_bills.get(number - 1)
+        payments = []
+        for payment in listed:
+            amount = abs(int(payment.get("amount_minor", 0)))
+            is_own = amount == bill.bank.total and not (before and before.total == amount)
+            due = card.calendar[number if is_own else number - 1].due
+            day = day_of(payment["payment_date"]) if "payment_date" in payment else due
+            payments += [Payment(day, amount, "bill")] if amount else []
+        found = once_each(found, payments) if payments else found
+    return found
+
+
+def _by_bill(placement: Placement, parts: Iterable[Unsent]) -> dict[int, list[Unsent]]:
+    placed = defaultdict(list)
+    for part in parts:
+        placed[placement.number_of_part(part)].append(part)
+    return placed
