@@ -4,18 +4,20 @@ from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date, timedelta
 
-from django.db.models import Q
+from django.db.models import Count
 from django.urls import reverse
 
+from finance.bulk import fetch
 from finance.money import DECIMALS, HOME_CURRENCY, format_money
 from household.templatetags.workspace import counted
 from planning.alerts.ahead import payments_within
 from planning.alerts.findings import Finding, arrival, last_morning, one_line
 from planning.alerts.models import Event
-from planning.entries.kinds import SPENDING_KINDS, Kind
+from planning.entries.kinds import Kind
+from planning.entries.models import Entry
 from planning.entries.rows import EntryRow, Part
 from planning.entries.shown import transactions_url
-from planning.entries.store import entries_where
+from planning.entries.store import entries_in
 from planning.forecast.listing import price_rises
 from planning.forecast.projection import Projection
 from planning.reports.periods import varied
@@ -46,9 +48,15 @@ def dearer(projection: Projection) -> Iterator[Finding]:
 
 def double_charges(projection: Projection) -> Iterator[Finding]:
     """The same amount to the same merchant, on one account and day. A hold beside its purchase is not one."""
-    recent = Q(day__range=(projection.today - timedelta(NEWS_DAYS), projection.today))
-    entries = entries_where(recent & Q(kind__in=SPENDING_KINDS, part=Part.WHOLE))
-    refunded = {entry.other_id for entry in entries if entry.kind == Kind.REFUND}
+    recent = Entry.objects.filter(
+        day__range=(projection.today - timedelta(NEWS_DAYS), projection.today), part=Part.WHOLE
+    )
+    charges = recent.filter(kind=Kind.SPENDING)
+    twice = (
+        charges.values("account_id", "merchant", "amount_minor", "day").annotate(times=Count("*")).filter(times__gt=1)
+    )
+    entries = entries_in(charges.filter(merchant__in={merchant for merchant, _ in fetch(twice, "merchant", "times")}))
+    refunded = {key for (key,) in fetch(recent.filter(kind=Kind.REFUND), "other_id")} if entries else set()
     alike: dict[tuple[str, str, int], dict[tuple[date, bool], list[EntryRow]]] = defaultdict(lambda: defaultdict(list))
     for entry in entries:
         amount = -(entry.amount_minor or 0)

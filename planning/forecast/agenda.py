@@ -5,10 +5,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, timedelta
 from functools import cached_property
 from heapq import nsmallest
-from typing import cast
+from typing import Any, cast
+
+from django.db.models import QuerySet
 
 from finance.days import SAO_PAULO, today
 from finance.models import Origin
+from finance.prepared import every, prepared
 from planning.accounts.roster import HouseholdAccount, roster
 from planning.categories.standard import LOANS
 from planning.entries.filters import Scope, View
@@ -27,6 +30,7 @@ from planning.forecast.settling import (
     merge_twins,
     occurrences_of,
     proof_of,
+    resembling,
     settle,
 )
 from planning.matching.links import Verdicts
@@ -50,7 +54,7 @@ class Agenda:
         self.view, self.today = view or View(Scope()), today()
         self.first, self.last = self.today - timedelta(LOOKBACK_DAYS), last or self.today
         self.accounts = {account.id: account for account in roster(self.view)}
-        self.recurrences = {recurrence.id: recurrence for recurrence in Recurrence.objects.all()}
+        self.recurrences = {recurrence.id: recurrence for recurrence in every(Recurrence)}
         self.purses = {key: _purse(account, self.today) for key, account in self.accounts.items()}
 
     @cached_property
@@ -71,8 +75,7 @@ class Agenda:
     def plans(self) -> dict[str, Plan]:
         """Of the recurrences, paused ones too."""
         marks = defaultdict(list)
-        said = OccurrenceMark.objects.filter(day__gte=self.first - timedelta(LOOKAHEAD_DAYS)).order_by("id")
-        for key, *mark in said.values_list("recurrence", "day", "action", "entry_id"):
+        for key, *mark in _marks_since(self.first - timedelta(LOOKAHEAD_DAYS)):
             marks[key].append(Mark._make(mark))
         return {
             key: Plan(self._terms(recurrence), schedule_of(recurrence), tuple(marks[key]))
@@ -94,7 +97,7 @@ class Agenda:
     @cached_property
     def dismissals(self) -> dict[str, DismissedSuggestion]:
         """By the id of the series that each one hides, which changes with its price."""
-        records = DismissedSuggestion.objects.in_bulk()
+        records = {record.id: record for record in every(DismissedSuggestion)}
         edges: list[Edge] = [
             ((abs(series.plan.terms.amount - record.amount_minor),), series.plan.terms.id, key)
             for key, record in records.items()
@@ -144,13 +147,14 @@ class Agenda:
         terms, span = self.plans[recurrence_id].terms, timedelta(LATE_DAYS)
         taken = {o.row.id for o in self.occurrences if o.row and o.terms.source != "detected"}
         first, last, leaves = day - span, day + span, terms.amount < 0
-        near = (
+        near = [
             row
             for row in self.history.recent
             if first <= row.day <= last and (row.amount < 0) == leaves
             if row.currency == terms.currency and row.id not in taken
-        )
-        return nsmallest(50, near, key=lambda row: (not has_party(terms, row), abs(row.amount - terms.amount), row.id))
+        ]
+        likely = {row.id for row in resembling(self.history.recent, terms) if has_party(terms, row)}
+        return nsmallest(50, near, key=lambda row: (row.id not in likely, abs(row.amount - terms.amount), row.id))
 
     def has_ended(self, series: Series) -> bool:
         return series.has_ended(self.known_until(series.plan.terms.account_id))
@@ -206,6 +210,12 @@ class Agenda:
                 document=payment.document,
             )
             yield Occurrence(terms, payment.day)
+
+
+@prepared
+def _marks_since(first: date) -> QuerySet[Any, Any]:
+    said = OccurrenceMark.objects.filter(day__gte=first).order_by("id")
+    return said.values_list("recurrence", "day", "action", "entry_id")
 
 
 def _purse(account: HouseholdAccount, today: date) -> Purse:

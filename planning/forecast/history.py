@@ -1,11 +1,10 @@
 """The entries that recurrences are found in and settled by. Kept in memory, and read again where they change."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Set
 from dataclasses import dataclass
 from datetime import date, timedelta
-from functools import cached_property, lru_cache, partial
-from operator import attrgetter, itemgetter
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from django.db import transaction
@@ -35,29 +34,30 @@ _ACCOUNT, _KIND, _MERCHANT, _ROW = map(_COLUMNS.index, ("account_id", "kind", "m
 _PAIRED = frozenset({Kind.TRANSFER, Kind.WITHDRAWAL, Kind.BILL_PAYMENT})
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class History:
     """What some merchants' entries show. One merchant's say nothing about another's, unless both are `entangled`."""
 
     recent: Recent  # with everything scheduled
     unposted: list[Seen]  # those of bank accounts that are pending, or dated after today
     series: list[Series]  # the latest seen first
-    beginnings: dict[tuple[str, str], date]  # by merchant and account
+    first_days: dict[str, dict[str, date]]  # by account, then by merchant
     entangled: set[str]
 
-    @cached_property
-    def first_days(self) -> dict[str, date]:
-        """Of each account."""
-        oldest_last = sorted(self.beginnings.items(), key=itemgetter(1), reverse=True)
-        return {account_id: day for (_, account_id), day in oldest_last}
-
     def replacing(self, merchants: Set[str], fresh: "History") -> "History":
+        first_days = {}
+        for account_id in self.first_days | fresh.first_days:
+            others = self.first_days.get(account_id, {}).copy()
+            for merchant in merchants:
+                others.pop(merchant, None)
+            if days := others | fresh.first_days.get(account_id, {}):
+                first_days[account_id] = days
         series = [each for each in self.series if each.plan.terms.merchant not in merchants] + fresh.series
         return History(
             recent=self.recent.replacing(merchants, fresh.recent),
             unposted=sorted([row for row in self.unposted if row.merchant not in merchants] + fresh.unposted),
             series=sorted(series, key=_latest_first),
-            beginnings={key: day for key, day in self.beginnings.items() if key[0] not in merchants} | fresh.beginnings,
+            first_days=first_days,
             entangled=self.entangled - merchants | fresh.entangled,
         )
 
@@ -107,13 +107,16 @@ def _read(entries: QuerySet[Entry], cards: Set[str], today: date) -> History:
     older = entries.filter(day__gte=today - timedelta(DETECTION_DAYS), day__lt=since, kind__in=KINDS, plan_id="")
     rows = _seen(found + _fetched(older.exclude(kind=Kind.SPENDING, merchant__in=everyday)))
     recent = rows[: len(found)]
-    rows.sort(key=attrgetter("day"), reverse=True)
+    first_days: dict[str, dict[str, date]] = defaultdict(dict)
+    for row in rows:
+        if row.day < first_days[row.account_id].get(row.merchant, date.max):
+            first_days[row.account_id][row.merchant] = row.day
     tied = (row for row in rows if row.kind in _PAIRED or not row.merchant)
     return History(
         recent=Recent.of(recent),
         unposted=sorted(row for row in recent if row.account_id not in cards and (row.pending or row.day > today)),
         series=sorted(detect((row for row in rows if row.day <= today), cards), key=_latest_first),
-        beginnings={(row.merchant, row.account_id): row.day for row in rows},
+        first_days=dict(first_days),
         entangled={name for row in tied for name in (row.merchant, party_of(row))},
     )
 

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Set
+from collections.abc import Collection, Iterable, Iterator, Set
 from dataclasses import dataclass
 from datetime import date
 from itertools import chain
@@ -28,52 +28,64 @@ class _Pile(NamedTuple):
     """One merchant's."""
 
     rows: list[Seen]  # by amount
-    clues: frozenset[Clue]
     names: frozenset[frozenset[str]]  # the words of each name and description
-    words: frozenset[str]
 
     @classmethod
     def of(cls, rows: list[Seen]) -> "_Pile":
         rows = _sharing_texts(sorted(rows, key=attrgetter("amount", "id")))
-        names = frozenset(map(naming_words, set(chain.from_iterable(map(_TEXTS, rows)))))
-        return cls(rows, frozenset(chain.from_iterable(map(_CLUES, rows))), names, frozenset().union(*names))
+        return cls(rows, frozenset(map(naming_words, set(chain.from_iterable(map(_TEXTS, rows))))))
+
+    def clues(self) -> set[Clue]:
+        """With the words of its names."""
+        return set(chain(*map(_CLUES, self.rows), *self.names))
 
 
 @dataclass(frozen=True, slots=True)
 class Recent:
-    piles: Mapping[str, _Pile]
-    flows: Counter[Flow]  # what they add up to, without instalments
+    piles: dict[str, _Pile]
+    holders: dict[Clue, tuple[str, ...]]  # the merchants that have each clue or word
+    flows: Counter[Flow]  # what the rows add up to, without instalments
 
     @classmethod
-    def of(cls, rows: Iterable[Seen]) -> "Recent":
-        by_merchant = defaultdict(list)
+    def of(cls, rows: Collection[Seen]) -> "Recent":
+        by_merchant, holders = defaultdict(list), defaultdict(list)
         for row in rows:
             by_merchant[row.merchant].append(row)
-        piles = {merchant: _Pile.of(theirs) for merchant, theirs in by_merchant.items()}
-        return cls(piles, flows_of(chain.from_iterable(by_merchant.values())))
+        piles = {merchant: _Pile.of(by_merchant[merchant]) for merchant in sorted(by_merchant)}
+        for merchant, pile in piles.items():
+            for clue in pile.clues():
+                holders[clue].append(merchant)
+        return cls(piles, {clue: tuple(merchants) for clue, merchants in holders.items()}, flows_of(rows))
 
     def replacing(self, merchants: Set[str], fresh: "Recent") -> "Recent":
-        flows = self.flows.copy()
-        flows.subtract(flows_of(row for name in merchants & self.piles.keys() for row in self.piles[name].rows))
+        """Other threads may still be reading this one, so it is left as it is."""
+        piles, holders, flows = self.piles.copy(), self.holders.copy(), self.flows.copy()
+        stale = [piles.pop(merchant) for merchant in merchants if merchant in piles]
+        for clue in set(fresh.holders).union(*(pile.clues() for pile in stale)):
+            others = [merchant for merchant in holders.pop(clue, ()) if merchant not in merchants]
+            if now := sorted([*others, *fresh.holders.get(clue, ())]):
+                holders[clue] = tuple(now)
+        flows.subtract(flows_of(row for pile in stale for row in pile.rows))
         flows.update(fresh.flows)
-        return Recent(
-            {name: pile for name, pile in self.piles.items() if name not in merchants} | {**fresh.piles}, flows
-        )
+        return Recent(piles | fresh.piles, holders, flows)
 
     def __iter__(self) -> Iterator[Seen]:
         return chain.from_iterable(pile.rows for pile in self.piles.values())
 
     def having(self, clue: Clue) -> Iterator[Seen]:
-        piles = (pile for pile in self.piles.values() if clue in pile.clues)
-        return (row for pile in piles for row in pile.rows if clue in _CLUES(row))
+        return (row for name in self._holding([clue]) for row in self.piles[name].rows if clue in _CLUES(row))
 
-    def resembling(self, clues: Set[Clue], words: Set[str], least: int, most: int) -> Iterator[Seen]:
+    def matching(self, clues: Iterable[Clue], words: Set[str], sizes: tuple[int, int] | None) -> Iterator[Seen]:
         """Between those amounts, of each merchant that has one of the clues, or a name with about those words."""
-        for rows, their_clues, names, their_words in self.piles.values():
-            if not their_clues.isdisjoint(clues) or (
-                not their_words.isdisjoint(words) and any(one_within_other(words, name) for name in names)
-            ):
-                yield from rows[bisect_left(rows, least, key=_AMOUNT) : bisect_right(rows, most, key=_AMOUNT)]
+        sure = self._holding(clues)
+        for merchant in sure | self._holding(words):
+            rows, names = self.piles[merchant]
+            if merchant in sure or any(one_within_other(words, name) for name in names):
+                start = bisect_left(rows, sizes[0], key=_AMOUNT) if sizes else 0
+                yield from rows[start : bisect_right(rows, sizes[1], key=_AMOUNT) if sizes else None]
+
+    def _holding(self, clues: Iterable[Clue]) -> set[str]:
+        return {merchant for clue in clues for merchant in self.holders.get(clue, ())}
 
 
 def _sharing_texts(rows: list[Seen]) -> list[Seen]:

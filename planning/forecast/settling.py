@@ -106,13 +106,18 @@ def proof_of(terms: Terms, row: Seen) -> Proof | None:
     return Proof.CATEGORY if terms.category and terms.category == row.category and (close or terms.variable) else None
 
 
+def resembling(recent: Recent, terms: Terms, sizes: tuple[int, int] | None = None) -> Iterator[Seen]:
+    """Every row between those amounts that may have its party or another proof, and few besides."""
+    unnamed = () if terms.merchant or terms.match_text else (terms.amount, terms.category)
+    clues = {terms.to_account_id, terms.document, terms.merchant, *unnamed} - {""}
+    return recent.matching(clues, _words_of(terms), sizes)
+
+
 def proofs_among(recent: Recent, terms: Terms) -> Iterator[tuple[Seen, Proof]]:
     """Each row for which there is one."""
     percent = 250 if terms.variable else 150
     least, most = sorted((terms.amount * 100 // percent, terms.amount * percent // 100))
-    unnamed = () if terms.merchant or terms.match_text else (terms.amount, terms.category)
-    clues = {terms.to_account_id, terms.document, terms.merchant, *unnamed} - {""}
-    rows = recent.resembling(clues, _words_of(terms), least - 1, most + 1)
+    rows = resembling(recent, terms, (least - 1, most + 1))
     return ((row, proof) for row in rows if (proof := proof_of(terms, row)) is not None)
 
 

@@ -35,10 +35,8 @@ def typical_month(agenda: Agenda, flows: Counter[Flow], kinds: Collection[str]) 
         last = kind in kinds and until.get((account_id, currency))
         if last and 0 <= (stretch := (last - day).days // MONTH_DAYS) < MONTHS_OBSERVED:
             sums[account_id][stretch] += amount
-    first_days = agenda.history.first_days
-    observed = {
-        key: ((agenda.known_until(key) - first_days[key]).days + 10) // MONTH_DAYS for key in sums if key in first_days
-    }
+    began = {key: min(days.values()) for key, days in agenda.history.first_days.items() if key in sums}
+    observed = {key: ((agenda.known_until(key) - first).days + 10) // MONTH_DAYS for key, first in began.items()}
     return {key: median_low(sums[key][:months]) for key, months in observed.items() if months > 0}
 
 

@@ -111,8 +111,7 @@ def _require_usable(entry: EntryRow, goal: Goal, amount: int | None) -> None:
 
 
 def _entries_of(records: Sequence[Contribution]) -> dict[str, EntryRow]:
-    ids = {record.entry_id for record in records if record.entry_id}
-    return entries_named(ids) if ids else {}
+    return entries_named({record.entry_id for record in records if record.entry_id})
 
 
 def _size(entry: EntryRow) -> int:

@@ -1,4 +1,4 @@
-"""Recording a loan, its terms, its payments and its prepayments."""
+"""Recording a loan, its terms and its prepayments."""
 
 import re
 from datetime import date, timedelta
@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field
 
 from finance.days import today
-from finance.money import DECIMALS, HOME_CURRENCY, Currency, format_money
+from finance.money import DECIMALS, HOME_CURRENCY, Currency
 from finance.selection import Day, Selection
 from household.models import SELF, Person
 from household.operations.changes import Write, find, not_found
@@ -15,22 +15,15 @@ from household.operations.refusals import Refusal
 from household.operations.registry import writes
 from household.operations.schemas import Done, Id, Input, Name, Output, Patch, Target
 from household.slugs import free_slug
-from planning.accounts.manual_rows import add_transactions
-from planning.accounts.roster import account_named, roster
-from planning.categories.standard import LOANS
 from planning.deletion import deletable
-from planning.entries.ids import require_entries
-from planning.entries.kinds import UNLISTED_KINDS
-from planning.entries.rows import EntryRow
-from planning.entries.settle import settle
 from planning.spaces.names import account_ids_of
-from planning.wealth.amortization import MOST_INSTALLMENTS, Installment, Reduces, System, due_by
+from planning.wealth.amortization import MOST_INSTALLMENTS, Reduces, System, due_by
 from planning.wealth.assets import Unsigned
 from planning.wealth.debts import Debt
-from planning.wealth.loan_report import LoanRow, Positive, require_schedule, require_within_debt, summary
+from planning.wealth.loan_payments import book_payment, confirm_payment, confirm_suggested, undo_payment
+from planning.wealth.loan_report import LoanRow, Positive, require_within_debt, summary
 from planning.wealth.loans import contracts, loan_named, loans
-from planning.wealth.models import LoanChange, LoanPayment, LoanTerms
-from planning.wealth.reconciling import confirmed, is_close, paid_by
+from planning.wealth.models import LoanChange, LoanTerms
 
 
 def _rate(value: object) -> str:
@@ -99,18 +92,16 @@ def save_loan(write: Write, data: LoanInput) -> SavedLoan:
     if data.outstanding_minor is not None:
         _state_balance(write, debt(), data.outstanding_minor, data.paid_installments)
     if data.unpay:
-        _unpay(write, debt(), data.unpay)
+        undo_payment(write, debt(), data.unpay)
     if data.transaction_id and data.paid_from:
         raise Refusal.of_field("paid_from", "Informe transaction_id ou paid_from, só um dos dois.")
     if data.pay:
-        booked = data.paid_from and _book(write, debt(), data.pay, data.paid_from)
-        _pay(write, debt(), data.pay, booked or data.transaction_id)
+        booked = data.paid_from and book_payment(write, debt(), data.pay, data.paid_from)
+        confirm_payment(write, debt(), data.pay, booked or data.transaction_id)
     elif data.transaction_id or data.paid_from:
         raise Refusal.of_field("pay", "Informe o número da parcela que este lançamento paga.")
     if data.confirm_suggested:
-        suggested = [(number, payment.entry) for number, payment in debt().payments.items() if payment.suggested]
-        for number, entry in sorted(suggested, key=lambda pair: pair[0]):
-            _record(write, key, number, entry)
+        confirm_suggested(write, debt())
     if data.prepay:
         _prepay(write, debt(), data.prepay)
     return SavedLoan(id=key, revision=write.revision, loan=summary(debt()))
@@ -181,66 +172,6 @@ def _state_balance(write: Write, debt: Debt, balance: int, paid: int | None) -> 
         paid = max(debt.paid_through, due_by(first_due, today() - timedelta(1)))
     paid = paid if paid is None else max([paid, *debt.payments])
     write.create(LoanChange(loan_id=debt.id, day=today(), amount_minor=balance, paid_installments=paid))
-
-
-def _row(debt: Debt, number: int, path: str) -> Installment:
-    require_schedule(debt)
-    if not (row := debt.row(number)):
-        raise Refusal.of_field(path, f"Este empréstimo não tem a parcela {number}.")
-    return row
-
-
-def _book(write: Write, debt: Debt, number: int, paid_from: str) -> str:
-    """A manual row for that instalment, on its due day or today."""
-    row, account = _row(debt, number, "pay"), account_named(paid_from, roster(), "paid_from")
-    if not account.takes_manual_rows or account.currency != debt.currency:
-        advice = "Se o pagamento veio do banco, informe o lançamento em transaction_id."
-        raise Refusal.of_field("paid_from", f"Escolha uma conta manual aberta, em {debt.currency}. {advice}")
-    payment = {"account_id": account.id, "amount_minor": -row.total, "date": min(row.due, today())}
-    payment |= {"description": f"Prestação {number} de {debt.name}", "category": LOANS}
-    (key,) = add_transactions.within(write, {"transactions": [payment]}).ids
-    settle(write)  # the rest of this write reads its entry
-    return key
-
-
-def _pay(write: Write, debt: Debt, number: int, transaction_id: str) -> None:
-    row, standing = _row(debt, number, "pay"), debt.payments.get(number)
-    if standing and not standing.suggested:
-        raise Refusal.of_field("pay", f"A parcela {number} já tem um pagamento. Desfaça-o antes.", "ALREADY_PAID")
-    entry = require_entries([transaction_id])[transaction_id] if transaction_id else standing and standing.entry
-    if entry and transaction_id:
-        _check_entry(debt, row, entry)
-    _record(write, debt.id, number, entry or None, min(row.due, today()))
-
-
-def _check_entry(debt: Debt, row: Installment, entry: EntryRow) -> None:
-    if not entry.debit or entry.pending or entry.kind in UNLISTED_KINDS or entry.currency != debt.currency:
-        raise Refusal.of_field("transaction_id", f"Escolha um débito já efetivado, em {debt.currency}.")
-    if not is_close(paid_by(entry), row, debt):
-        paid, due = (format_money(minor, debt.currency) for minor in (paid_by(entry), row.total))
-        advice = f"A diferença passa da tolerância de {debt.own.tolerance_percent}%; se for o caso, aumente-a."
-        raise Refusal.of_field("transaction_id", f"O lançamento é de {paid} e a parcela, de {due}. {advice}")
-    if used := confirmed(loans()).get(entry.event_id):
-        message = f"Este lançamento já paga a parcela {used[1]} de “{used[0].name}”."
-        raise Refusal.of_field("transaction_id", message, "ALREADY_USED")
-
-
-def _record(write: Write, loan_id: str, number: int, entry: EntryRow | None, day: date | None = None) -> None:
-    # What is stored for an unpaid instalment is a rejection, or a payment whose row is gone.
-    write.delete_all(list(LoanPayment.objects.filter(loan=loan_id, number=number)))
-    paid = {"entry_id": entry.id, "day": entry.day} if entry else {"day": day}
-    write.create(LoanPayment(loan_id=loan_id, number=number, **paid))
-
-
-def _unpay(write: Write, debt: Debt, number: int) -> None:
-    """Its row stays, and is not suggested for it again."""
-    _row(debt, number, "unpay")
-    if not (payment := debt.payments.get(number)):
-        advice = " Ela está entre as parcelas já pagas do contrato." if number <= debt.paid_through else ""
-        raise Refusal.of_field("unpay", f"A parcela {number} não tem pagamento conciliado nem sugerido.{advice}")
-    write.delete_all(list(LoanPayment.objects.filter(loan=debt.id, number=number, rejected=False)))
-    if entry := payment.entry:
-        write.create(LoanPayment(loan_id=debt.id, number=number, entry_id=entry.id, day=entry.day, rejected=True))
 
 
 def _prepay(write: Write, debt: Debt, data: Prepaying) -> None:

@@ -2,8 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from operator import attrgetter
 
-from finance.models import Loan
+from django.db.models import Prefetch, prefetch_related_objects
+
+from finance.models import Connection, Loan
+from finance.prepared import every
 from planning.categories.names import id_named
 from planning.entries.filters import Scope, View
 from planning.wealth.debts import Debt
@@ -15,15 +19,16 @@ from planning.wealth.twins import same_loans
 def loans(view: View | None = None) -> list[Debt]:
     """Hidden and settled ones too."""
     if debts := contracts():
-        match_payments(debts, list(LoanPayment.objects.order_by("id")), view or View(Scope()))
+        match_payments(debts, sorted(every(LoanPayment), key=attrgetter("id")), view or View(Scope()))
     return debts
 
 
 def contracts() -> list[Debt]:
     """The same without their payments, and so without what is owed: for their names and terms."""
-    imported, said = list(Loan.objects.select_related("connection__ownership")), LoanTerms.objects.in_bulk()
+    imported, said = every(Loan), {own.id: own for own in every(LoanTerms)}
+    prefetch_related_objects(imported, Prefetch("connection", Connection.objects.select_related("ownership")))
     changes = defaultdict(list)
-    for change in LoanChange.objects.all() if said else ():
+    for change in every(LoanChange) if said else ():
         changes[change.loan_id].append(change)
     debts = [Debt(own, (), changes[own.id]) for own in said.values() if own.currency]
     for twins in same_loans(imported):

@@ -8,6 +8,7 @@ from operator import attrgetter
 from django.db.models import QuerySet
 
 from finance.days import today
+from finance.minor_field import from_column
 from finance.prepared import fetch_by
 from planning.categories.standard import LOANS
 from planning.entries.filters import View
@@ -16,6 +17,7 @@ from planning.entries.kinds import UNLISTED_KINDS, Kind
 from planning.entries.models import Entry
 from planning.entries.rows import EntryRow, Part
 from planning.entries.store import entries_in
+from planning.reports.models import RestatedTotal
 from planning.wealth.amortization import Installment
 from planning.wealth.debts import Debt, Payment
 from planning.wealth.models import LenderTotal, LoanPayment
@@ -90,12 +92,16 @@ def _likely(debt: Debt, view: View) -> Iterator[tuple[tuple[int, int], Installme
     spending = _spending(debt, rows, _SUGGESTED_WITHIN)
     if facts := view.household.accounts.get(debt.own.account_id):
         spending = spending.filter(account_id=facts.family)
-    found = set(entries_in(spending.filter(magnitude__in={row.total for row in rows if row.total % 100})))
+    sizes, exact = _sizes(debt, rows), {row.total for row in rows if row.total % 100}
+    # A person may have corrected an amount to the instalment's.
+    restated = (from_column(size) or 0 for (size,) in fetch_by(RestatedTotal, ["magnitude"]))
+    exact.update(size for size in restated if sizes[0] <= size <= sizes[1])
+    found = set(entries_in(spending.filter(magnitude__in=exact)))
     lenders = {
         merchant for merchant, currency in fetch_by(LenderTotal, ("merchant", "currency")) if currency == debt.currency
     }
     if known := payees | lenders:
-        found.update(entries_in(spending.filter(merchant__in=known, magnitude__range=_sizes(debt, rows))))
+        found.update(entries_in(spending.filter(merchant__in=known, magnitude__range=sizes)))
     for entry in found:
         paid, vouched = paid_by(entry), entry.category == LOANS or entry.merchant in payees
         first, last = entry.day - _SUGGESTED_WITHIN, entry.day + _SUGGESTED_WITHIN

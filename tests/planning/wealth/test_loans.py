@@ -6,13 +6,17 @@ import pytest
 from household.operations.callers import OPERATOR
 from household.operations.refusals import Refusal
 from planning.accounts.settings import save_account
+from planning.categories.standard import LOANS
 from planning.deletion import delete_record
 from planning.wealth.loan_edits import save_loan
 from planning.wealth.loan_report import get_loans
+from planning.wealth.loans import loans
 from planning.wealth.outlook import loan_payments
+from planning.wealth.reconciling import offered
 from tests.banks import OTAVIO
 from tests.planning.reading import edit, listed, month
 from tests.planning.wealth.holdings import borrow, loan, on_day, worth
+from tests.plans import on_sqlite, plans_of
 
 LOAN_CATEGORY = "02000000"
 # Its sixth instalment, due on 10 June, is R$ 1.000 + R$ 70 + R$ 20.
@@ -170,3 +174,36 @@ def test_a_payment_can_be_booked_in_a_manual_account(pluggy, bank, car):
     assert (row.amount_minor, row.date, row.category) == (-1_090_00, date(2026, 6, 10), "financiamento")
     assert (loan(car).schedule[5].transaction_id, month(6)[0]) == (row.id, "1090.00")
     assert (change(car, unpay=6).outstanding_minor, listed()) == (7_000_00, [row])
+
+
+def test_a_row_is_suggested_once_a_person_files_it_under_loans_or_corrects_it_to_the_instalment(pluggy, bank, car):
+    change(car, fee_minor=5_37)
+    row = bank.row("10/06", "-1085.00", "Boleto")
+    pluggy.sync()
+    suggested = []
+    for changes in ({"note": "carro"}, {"category": LOANS}, {"category": "lazer"}, {"amount_minor": "-109037"}):
+        edit(row, **changes)
+        suggested.append(bool(loan(car).schedule[5].suggested))
+    assert suggested == [False, True, False, True]
+
+
+def test_the_rows_offered_for_an_instalment_are_the_nearest_in_amount(pluggy, bank, car):
+    taken = bank.row("10/06", "-1090.00", "Boleto")
+    for reais in range(1080, 1110):
+        bank.row("09/06", f"-{reais}.10", f"Loja {reais}")
+    pluggy.sync()
+    (debt,) = loans()
+    found = offered(debt, debt.row(6), {taken["id"]})
+    assert [entry.magnitude for entry in found[:3]] == [1090_10, 1089_10, 1091_10]
+    assert sorted(entry.magnitude // 100 for entry in found) == list(range(1084, 1096))
+    assert offered(debt, debt.row(12), ()) == []
+
+
+@on_sqlite
+def test_payments_are_looked_for_by_exact_amount_and_by_lender_and_not_to_delete_a_loan(pluggy, bank, car):
+    change(car, fee_minor=5_37)
+    bank.row("11/06", "-1093.00", "Parcela do carro", LOAN_CATEGORY)
+    pluggy.sync()
+    by_amount, by_lender = plans_of(lambda: loan(car), "planning_entries")
+    assert ("(magnitude=?)" in by_amount, "(merchant=?" in by_lender) == (True, True)
+    assert plans_of(lambda: delete_record(OPERATOR, {"type": "loan", "id": car}), "planning_entries") == []
