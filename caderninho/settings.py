@@ -87,7 +87,7 @@ INSTALLED_APPS = [
     "planning",
     "finance",
     "household",
-    "django.contrib.admin",
+    "django.contrib.admin.apps.SimpleAdminConfig",  # urls.py loads the admin
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.messages",

@@ -1,11 +1,17 @@
 import pytest
+from django.contrib import admin
 from django.contrib.auth.models import User
 from django.core.cache import cache
 from django.db.backends.sqlite3.operations import DatabaseOperations
+from django.utils.module_loading import autodiscover_modules
 from hypothesis import HealthCheck, settings
 
 from household.operations.callers import Caller, Door, Scope
 from tests.banks import pluggy as pluggy
+
+# As the URLs do, for the tests that make no request.
+autodiscover_modules("catalogue")
+admin.autodiscover()
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)

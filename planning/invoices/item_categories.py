@@ -3,7 +3,7 @@
 from collections.abc import Container
 
 from household.operations.changes import Write
-from planning.categories.references import CATEGORY_FOLLOWERS, Move
+from planning.categories.references import Move
 from planning.invoices.models import Product
 
 _BY_NCM_START = {
@@ -21,9 +21,6 @@ def category_of(ncm: str, existing: Container[str]) -> str:
     return next((slug for slug, starts in _BY_NCM_START.items() if ncm.startswith(starts) and slug in existing), "")
 
 
-def _follow(write: Write, move: Move) -> None:
+def follow_category(write: Write, move: Move) -> None:
     if not move.only_in:
         write.update_all([(product, {"category": move.new}) for product in Product.objects.filter(category=move.old)])
-
-
-CATEGORY_FOLLOWERS.append(_follow)
