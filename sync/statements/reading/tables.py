@@ -47,6 +47,9 @@ class Table:
         if header.layout is UNKNOWN or header.layout.commonplace:
             header = self._mapped(header)
         blocks = blocks_of(rows, position, header, self.reading.skipped)
+        records = [record for block in blocks for record in block.records]
+        if header.layout.tells_balances and records and not any(record.description for record in records):
+            raise Unreadable(_without_labels(header.layout))
         titles = titles_in(rows[: max(position - 1, 0)], self.file_name, header.layout)
         figures = (*MONEY, Role.BALANCE)
         mark = decimal_mark(text for b in blocks for role in figures if role in b.roles for text in b.column(role))
@@ -81,11 +84,7 @@ class Table:
         if (columns := self._answer("columns")) is None:
             names = self.grid.rows[self.start.position - 1].cells if self.start.position else ()
             if cut := layout_cut_to([name_of(name) for name in names]):
-                raise Question(
-                    "columns",
-                    f"Parece um extrato de {cut.name} sem a coluna “{cut.tells_balances}”, que distingue os saldos dos "
-                    "lançamentos. Envie o arquivo original, ou apague as linhas de saldo e confirme as colunas.",
-                )
+                raise Question("columns", f"{_without_labels(cut)} Ou apague as linhas de saldo e confirme as colunas.")
             if is_enough(header.roles):
                 return header
             raise Question("columns", "Este formato ainda não é conhecido. Diga o que há em cada coluna.")
@@ -197,6 +196,13 @@ class Table:
         if len(statements) == 1:
             (statement,) = statements.values()
             statement.checkpoints += _checkpoints(block, lines, mark, day_first, statement.currency)
+
+
+def _without_labels(layout: Layout) -> str:
+    return (
+        f"Parece um extrato de {layout.name} sem o texto da coluna “{layout.tells_balances}”, que distingue os saldos "
+        "dos lançamentos. Envie o arquivo original."
+    )
 
 
 def _currencies(block: Block) -> list[str]:

@@ -209,7 +209,8 @@ CAIXA = "Conta;Data_Mov;Nr_Doc;{}Valor;Deb_Cred\n012;20260317;1;{}80.50;D\n012;2
 
 def test_a_table_that_lost_the_column_that_tells_its_balances_is_not_read_unasked():
     question = read(CAIXA.format("", "", "")).question
-    assert (question.topic, "sem a coluna “Historico”" in question.message) == ("columns", True)
+    assert (question.topic, "coluna “Historico”" in question.message) == ("columns", True)
+    assert "coluna “Historico”" in complaint(CAIXA.format("Historico;", ";", ";"))
     assert rows(CAIXA.format("Descrição;", "Quitanda;", "SALDO DIA;")) == [("2026-03-17", -8050, "Quitanda")]
 
 
