@@ -1,7 +1,7 @@
-"""Importing a statement file, taking one back, and the history of both."""
+"""Importing a statement file, and taking one back."""
 
 from collections.abc import Iterator
-from datetime import date, datetime, timedelta
+from datetime import timedelta
 from functools import partial
 from typing import Annotated, NamedTuple
 
@@ -9,11 +9,9 @@ from pydantic import Field
 from pydantic_core import to_json
 
 from finance.days import today
-from household.operations.callers import Caller
 from household.operations.changes import Write, find
-from household.operations.cursors import Paged, Pager
 from household.operations.refusals import Refusal
-from household.operations.registry import reads, writes
+from household.operations.registry import writes
 from household.operations.schemas import Input, Output
 from household.operations.transactions import snapshot
 from planning.categories.tagging import tags_made_if_new
@@ -150,51 +148,3 @@ def undo_statement_import(write: Write, target: ImportTarget) -> Undone:
     write.then(finish)
     catch_up_after(write)
     return Undone(id=record.id, file=record.file_name)
-
-
-class ListedStatement(Output):
-    account_id: str | None
-    account_name: str
-    layout: str
-    first_day: date | None
-    last_day: date | None
-    rows: int
-    added: int
-
-
-class ListedImport(Output):
-    id: int
-    file: str
-    stage: Stage
-    failed: bool
-    created_at: datetime
-    added: int
-    statements: list[ListedStatement]
-
-
-class StatementImports(Output):
-    imports: list[ListedImport]
-    next_cursor: str | None
-
-
-@reads(rest="GET statements")
-def list_statement_imports(caller: Caller, query: Paged) -> StatementImports:
-    """Imported statement files, newest first."""
-    pager, files = Pager.of(query), StatementImport.objects.order_by("-id").prefetch_related("statements")
-    if position := pager.position():
-        files = files.filter(id__lt=int(position[0]))
-    page, next_cursor = pager.cut(files, lambda file: [file.id])
-    return StatementImports(imports=list(map(_listed, page)), next_cursor=next_cursor)
-
-
-def _listed(file: StatementImport) -> ListedImport:
-    statements = list(map(ListedStatement.model_validate, file.statements.all()))
-    return ListedImport(
-        id=file.id,
-        file=file.file_name,
-        stage=Stage(file.stage),
-        failed=file.failed,
-        created_at=file.created_at,
-        added=sum(statement.added for statement in statements),
-        statements=statements,
-    )

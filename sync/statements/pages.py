@@ -23,7 +23,8 @@ from planning.matching.words import fold
 from sync.statements import choices
 from sync.statements.destinations import free_name
 from sync.statements.drafts import discard_statement_draft, keep_statement_draft
-from sync.statements.imports import import_statement, list_statement_imports, undo_statement_import
+from sync.statements.history import list_statement_imports
+from sync.statements.imports import import_statement, undo_statement_import
 from sync.statements.models import UNFINISHED, Draft, StatementImport
 from sync.statements.preview import Preview, ShownStatement, preview_statement
 from sync.statements.reading.layouts import UNKNOWN

@@ -12,7 +12,8 @@ from planning.entries.decisions import Edit
 from planning.entries.models import Entry
 from planning.entries.refresh import catch_up
 from sync.statements import imports, progress
-from sync.statements.imports import list_statement_imports, undo_statement_import
+from sync.statements.history import list_statement_imports
+from sync.statements.imports import undo_statement_import
 from sync.statements.reading.statement import LARGEST_FILE
 from tests.mcp_bridge.conftest import _empty_call_buffer as _empty_call_buffer
 from tests.mcp_bridge.conftest import personal_token
