@@ -90,7 +90,7 @@ class Installation:
         """The status of /health, or None when nothing answers."""
         try:
             return self.request("GET", "/health").status
-        except OSError:
+        except (OSError, http.client.HTTPException):  # or it died in mid-reply
             return None
 
     def logs(self, event=None):

@@ -1,16 +1,15 @@
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandParser
 
+from household.commands import OperatorCommand
 from household.operations.callers import OPERATOR
-from household.operations.refusals import Refusal
 from mcp_bridge.grants import create_token, revoke_grant
 from mcp_bridge.models import Grant
 
 
-class Command(BaseCommand):
+class Command(OperatorCommand):
     help = "Creates, lists and revokes bearer tokens for /mcp and the REST API."
-    requires_system_checks = []
 
     def add_arguments(self, parser: CommandParser) -> None:
         actions = parser.add_subparsers(dest="action", required=True)
@@ -22,17 +21,12 @@ class Command(BaseCommand):
         actions.add_parser("revoke", help="end a token's or an assistant's access").add_argument("id")
 
     def handle(self, *args: Any, action: str, **options: Any) -> None:
-        try:
-            if action == "create":
-                writes = "write" in (options["scope"] or ())
-                issued = create_token(
-                    OPERATOR, {"name": options["name"], "writes": writes, "username": options["user"]}
-                )
-                self.stdout.write(issued.secret.get_secret_value())
-            elif action == "revoke":
-                revoke_grant(OPERATOR, {"id": options["id"]})
-            else:
-                for grant in Grant.objects.exclude(token=None).select_related("user"):
-                    self.stdout.write(f"{grant.id}\t{grant.user}\t{' '.join(grant.scopes)}\t{grant.name}")
-        except Refusal as refusal:
-            raise CommandError(refusal.message) from None
+        if action == "create":
+            writes = "write" in (options["scope"] or ())
+            issued = create_token(OPERATOR, {"name": options["name"], "writes": writes, "username": options["user"]})
+            self.stdout.write(issued.secret.get_secret_value())
+        elif action == "revoke":
+            revoke_grant(OPERATOR, {"id": options["id"]})
+        else:
+            for grant in Grant.objects.exclude(token=None).select_related("user"):
+                self.stdout.write(f"{grant.id}\t{grant.user}\t{' '.join(grant.scopes)}\t{grant.name}")

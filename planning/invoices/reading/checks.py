@@ -42,10 +42,6 @@ class Verdict(Part):
     def refused(self) -> bool:
         return any(problem.severity == "refusal" for problem in self.problems)
 
-    @property
-    def needs_review(self) -> bool:
-        return not self.bookable and not self.refused
-
 
 def check(invoice: Invoice) -> Verdict:
     sums = list(_arithmetic(invoice))

@@ -41,7 +41,7 @@ WRONG_DIGIT = access_key()[:-1] + str(9 - int(access_key()[-1]))
 def test_verdicts(options, expected, outcome):
     invoice = read(nfe(**options))
     assert codes(invoice) == expected
-    assert [name for name in ("bookable", "refused", "needs_review") if getattr(check(invoice), name)] == [outcome]
+    assert (check(invoice).bookable, check(invoice).refused) == (outcome == "bookable", outcome == "refused")
 
 
 def test_a_photo_is_bookable_once_reviewed_and_right():
