@@ -37,8 +37,11 @@ def origin_of(host: str, port: int) -> str:
 
 def listen(host: str, port: int) -> socket.socket:
     try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
             raise StartupError(f"A porta {port} já está em uso. Libere-a ou escolha outra com --port.") from None
         raise StartupError(f"Não foi possível escutar em {host}, porta {port}: {error.strerror}.") from None
+    # Gunicorn sets this too late for whoever connects while it starts, whose every reply would then wait 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
