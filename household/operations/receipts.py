@@ -2,9 +2,10 @@
 
 import json
 from dataclasses import dataclass
-from typing import Self
+from typing import Self, cast
 
 from django.contrib.auth.models import User
+from django.db import connection
 from django.utils.crypto import salted_hmac
 from pydantic import BaseModel, SecretStr
 
@@ -12,6 +13,11 @@ from household.operations.models import Receipt
 from household.operations.refusals import Refusal
 
 LONGEST_KEY = 160
+
+# In SQL because every write asks, and the ORM takes a tenth of a small write's time to build it.
+_FIRST_RESULT = (
+    f"SELECT fingerprint, result FROM {Receipt._meta.db_table} WHERE user_id = %s AND operation = %s AND key = %s"
+)
 
 
 class TakenBack(Refusal):
@@ -34,12 +40,14 @@ class Claim:
         return cls(user, operation, key, salted_hmac("receipt", text, algorithm="sha256").hexdigest())
 
     def first_result(self) -> str | None:
-        receipt = Receipt.objects.filter(user=self.user, operation=self.operation, key=self.key).first()
-        if receipt and receipt.fingerprint != self.fingerprint:
+        with connection.cursor() as cursor:
+            cursor.execute(_FIRST_RESULT, [self.user.pk, self.operation, self.key])
+            fingerprint, result = cursor.fetchone() or (self.fingerprint, None)
+        if fingerprint != self.fingerprint:
             raise Refusal(
                 "IDEMPOTENCY_CONFLICT", "Esta chave de idempotência já foi usada com outros dados. Use uma chave nova."
             )
-        return receipt.result if receipt else None
+        return cast(str | None, result)
 
     def keep(self, result: BaseModel) -> None:
         """A SecretStr in the result is stored, and so replayed, as asterisks."""
