@@ -12,7 +12,7 @@ from finance.bulk import fetch
 from finance.lookups import before
 from finance.minor_field import from_column
 from planning.entries.filters import View
-from planning.entries.kinds import INCOME_KINDS, SPENDING_KINDS, Kind
+from planning.entries.kinds import SPENDING_KINDS
 from planning.entries.listing import newest
 from planning.entries.rows import EntryRow
 from planning.reports.totals import summed
@@ -59,7 +59,7 @@ def figures_of(view: View) -> dict[str, Figures]:
         figures.unknown += total.unknown
         if kind in SPENDING_KINDS:
             figures.spending -= total.amount
-        elif kind in INCOME_KINDS or (kind == Kind.WITHDRAWAL and not debit and view.query.space_id):
+        elif view.is_income(kind, debit):
             figures.income += total.amount
         elif debit:
             figures.aside_out -= total.amount

@@ -193,6 +193,10 @@ class View:
         # What a business pays its owner is income only where the business is out of sight.
         return Q(kind__in=INCOME_KINDS) | (Q(kind=Kind.WITHDRAWAL, debit=False) if self.query.space_id else Q())
 
+    def is_income(self, kind: str, debit: bool) -> bool:
+        """`counting_as("income")`, of one entry."""
+        return kind in INCOME_KINDS or bool(kind == Kind.WITHDRAWAL and not debit and self.query.space_id)
+
     @property
     def is_redated(self) -> bool:
         """Then the monthly rollup cannot answer for it."""

@@ -15,7 +15,7 @@ from planning.reports.models import MerchantTotal, RestatedTotal
 
 # Up to this many entries are looked up one by one.
 _FEW = 5000
-_FEW_TOTALS = 200
+_FEW_TOTALS, _FEW_MONTHS = 200, 12
 
 
 def by_size(smallest: int | None, largest: int | None) -> Q:
@@ -49,10 +49,12 @@ def by_merchant(where: Q) -> Q:
 
 def by_month(where: Q) -> Q:
     """From the first to the last month that has entries with those dimensions."""
-    if not (first := _outermost_month(where, "calendar_month")):
+    ends = [month for order in ("calendar_month", "-calendar_month") for (month,) in _outermost_month(where, order)]
+    if not ends:
         return Q(pk__in=[])
-    last = _outermost_month(where, "-calendar_month")
-    return Q(day__range=(day_in_month(first[0][0], 1), day_in_month(last[0][0], 31)))
+    first, last = day_in_month(ends[0], 1), day_in_month(ends[1], 31)
+    # Negated, they still spare a list the rows outside, and do not lead a sum to read years through an index.
+    return Q(day__range=(first, last)) if ends[1] - ends[0] < _FEW_MONTHS else ~Q(day__lt=first) & ~Q(day__gt=last)
 
 
 def _magnitude(comparison: type[Lookup[Any]], bound: int | None) -> Q:

@@ -50,8 +50,7 @@ class Names:
         return dict(Tag.objects.values_list("id", "name"))
 
     def shown(self, entry: EntryRow) -> ShownRow:
-        # Seen from one space, what a business pays its owner is income.
-        earned = entry.kind == Kind.WITHDRAWAL and not entry.debit and self._view and self._view.query.space_id
+        earned = self._view and self._view.is_income(entry.kind, entry.debit)
         return ShownRow(
             entry,
             reverse("transaction", args=[entry.id]),

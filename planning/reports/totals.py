@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import date
+from datetime import date, timedelta
 from functools import lru_cache
 from typing import Any
 
@@ -23,6 +23,8 @@ Part = tuple[tuple[Any, ...], Total]
 Totals = dict[tuple[Any, ...], Total]
 
 _MONTHS_TO_A_ROW: dict[type[EntryRollup], int] = {MonthlyTotal: 1, MerchantTotal: 12}
+_BY_MERCHANT = {"merchant", "kind", "currency", "merchant_name"}  # what the index of merchants holds
+_FEW_DAYS = timedelta(days=20)
 _SAMPLE = 200
 
 
@@ -31,10 +33,11 @@ def summed(view: View, by: Sequence[str], where: Q | None = None) -> Totals:
     where, by = view.on_dimensions & (where or Q()), tuple(by)
     if "merchant" not in by:
         return _summed(view, by, where)
-    named = _summed(view, (*by, "merchant_name"), where)
+    # With the merchant first, SQLite would read every entry through their index, and in no useful order.
+    named = _summed(view, ("merchant_name", *by), where)
     for key, total in named.items():
-        total.merchant_name = key[-1]
-    return _joined((key[:-1], total) for key, total in named.items())
+        total.merchant_name = key[0]
+    return _joined((key[1:], total) for key, total in named.items())
 
 
 def _summed(view: View, by: Columns, where: Q) -> Totals:
@@ -92,7 +95,11 @@ def _rolled_sums(rollup: type[EntryRollup], by: Columns, where: Q, months: tuple
 
 @prepared
 def _daily_sums(by: Columns, where: Q, days: Days) -> QuerySet[Any, Any]:
-    return row_sums(Entry.objects.filter(where, day__range=days), by)
+    entries, columns = Entry.objects.filter(where, day__range=days), {*by, *where.referenced_base_fields}
+    if "merchant" in by and columns <= _BY_MERCHANT and days[1] - days[0] > _FEW_DAYS:
+        # Naming every merchant leads SQLite to their index, which holds all that the sum needs.
+        entries = entries.filter(merchant__in=MerchantTotal.objects.values("merchant"))
+    return row_sums(entries, by)
 
 
 def _keyed(by: Columns, rows: Iterable[Any]) -> Iterator[Part]:

@@ -49,8 +49,9 @@ def filters(request, pluggy):
     debits = Entry.objects.filter(part=0, kind="spending").order_by("id")
     for entry, amount in zip(debits, (4200, HUGE + 1, HUGE, HUGE + 2), strict=False):
         edit(entry.id, amount_minor=str(-amount), add_tags=["viagem"])
+    edit(debits.last().id, date="2024-11-20")
     ids = [account.id for account in story.accounts]
-    return [*FILTERS, {"account_ids": ids[:1]}, {"account_ids": ids[2:], "status": "PENDING"}]
+    return [*FILTERS, *({"account_ids": [key]} for key in ids), {"account_ids": ids[2:], "status": "PENDING"}]
 
 
 def every_page(query):
@@ -86,9 +87,21 @@ def test_rare_filters_and_long_sums_never_read_all_history(pluggy, bank):
         (partial(listed, min_minor="1800"), "entry_by_magnitude"),
         (partial(listed, order="largest", limit=1), "entry_by_magnitude"),
         (partial(listed, kind="ignored"), "entry_by_merchant"),
-        (partial(get_spending, OPERATOR, {"group_by": ["merchant"]}), "entry_by_day (day>? AND day<?)"),
+        (
+            partial(get_spending, OPERATOR, {"group_by": ["merchant"]}),
+            "entry_by_merchant (merchant=? AND day>?",
+        ),
         (partial(get_year, OPERATOR, {"sections": ["costs"]}), "entry_by_merchant"),
     ]:
         plans = "; ".join(plans_of(action, "planning_entries")).replace("USING COVERING", "USING")
         assert index in plans
         assert "SCAN planning_entries USING INDEX entry_by_day" not in plans
+
+
+@on_sqlite
+def test_one_accounts_merchants_are_not_read_through_the_index_of_merchants(pluggy, bank):
+    rows = [bank.row("02/05", amount, "PADARIA") for amount in ("-1.00", "-2.00")]
+    pluggy.sync()
+    edit(rows[0], date="2024-01-10")
+    spending = partial(get_spending, OPERATOR, {"group_by": ["merchant"], "account_ids": [bank.id]})
+    assert plans_of(spending, "planning_entries") == ["SCAN planning_entries; USE TEMP B-TREE FOR GROUP BY"]
