@@ -1,6 +1,8 @@
 """Learns which rows a complete read of an account lacked, without rewriting the rows that it had."""
 
 from collections.abc import Sequence
+from datetime import date
+from typing import NamedTuple
 
 from django.db import connection as database
 from django.db.models import Min
@@ -13,15 +15,24 @@ from finance.source_rows import SourceRow
 _ELEMENTS = {"sqlite": "json_each", "postgresql": "jsonb_array_elements_text"}
 
 
-def note_page(connection: Connection, account: Account, cursor: str, rows: Sequence[SourceRow]) -> None:
+class Page(NamedTuple):
+    cursor: str
+    oldest_day: date | None
+    ids: list[str]
+
+    @classmethod
+    def of(cls, cursor: str, rows: Sequence[SourceRow]) -> "Page":
+        return cls(cursor, min((row.date for row in rows), default=None), [row.id for row in rows])
+
+
+def note_pages(connection: Connection, account: Account, pages: Sequence[Page]) -> None:
     if account.unreconciled_since is None:
         Account.objects.filter(id=account.id).update(unreconciled_since=connection.import_admitted_at)
-    oldest = min((row.date for row in rows), default=None)
-    SeenPage.objects.create(connection=connection, cursor=cursor, oldest_day=oldest, ids=[row.id for row in rows])
+    SeenPage.objects.bulk_create(SeenPage(connection=connection, **page._asdict()) for page in pages)
 
 
-def was_read(connection: Connection, cursor: str) -> bool:
-    return SeenPage.objects.filter(connection=connection, cursor=cursor).exists()
+def cursors_read(connection: Connection) -> set[str]:
+    return set(SeenPage.objects.filter(connection=connection).values_list("cursor", flat=True))
 
 
 def forget_pages(connection: Connection) -> None:

@@ -26,8 +26,15 @@ def upsert(
 
     A string for a JSON field is taken to be JSON already.
     """
+    upserting(model, names, rows, keep)()
+
+
+def upserting(
+    model: type[models.Model], names: Sequence[str], rows: Sequence[Sequence[Any]], keep: Collection[str] = ()
+) -> Callable[[], None]:
+    """`upsert`, with all done now that needs no lock."""
     if not rows:
-        return
+        return lambda: None
     fields: list[Any] = [model._meta.get_field(name) for name in names]
     key, *others = columns = [connection.ops.quote_name(field.column) for field in fields]
     updates = [
@@ -39,8 +46,13 @@ def upsert(
     )
     by_column = zip(map(_adapter, fields), zip(*rows, strict=True), strict=True)
     adapted = (map(adapt, values) if adapt else values for adapt, values in by_column)
-    with connection.cursor() as cursor:
-        cursor.executemany(sql, list(zip(*adapted, strict=True)))
+    parameters = list(zip(*adapted, strict=True))
+
+    def send() -> None:
+        with connection.cursor() as cursor:
+            cursor.executemany(sql, parameters)
+
+    return send
 
 
 def fetch(rows: models.QuerySet[Any], *names: str) -> list[Any]:

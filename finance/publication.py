@@ -6,10 +6,11 @@ from hashlib import blake2b
 from operator import itemgetter
 from typing import Any, NamedTuple
 
+from django.db import connection
 from django.db.models import QuerySet
 from pydantic_core import to_json
 
-from finance.bulk import fetch, upsert
+from finance.bulk import fetch, sql_of, upsert
 from finance.minor_field import from_column
 from finance.models import Account, DirtyMark, MonthlySourceTotal, Origin, Transaction
 from finance.prepared import fetch_by
@@ -92,4 +93,11 @@ def mark_dirty(magnitudes: Iterable[int | None]) -> None:
 
 
 def mark_rows_dirty(rows: QuerySet[Transaction]) -> None:
-    mark_dirty(from_column(magnitude) for (magnitude,) in fetch(rows.distinct(), "magnitude"))
+    if statement := sql_of(rows.order_by().values_list("magnitude").distinct()):
+        sql, params = statement
+        # Without a WHERE, SQLite would read the ON as a join's.
+        with connection.cursor() as cursor:
+            cursor.execute(
+                f"INSERT INTO {DirtyMark._meta.db_table} SELECT * FROM ({sql}) found WHERE true ON CONFLICT DO NOTHING",
+                params,
+            )

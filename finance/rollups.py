@@ -1,7 +1,7 @@
 """Monthly totals of a table's rows, changed in the same transaction as they are. Both views keep one."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from hashlib import blake2b
@@ -25,20 +25,31 @@ _DAY = timedelta(days=1)
 
 def roll_up(rollup: type[Rollup], removed: Iterable[Counted], added: Iterable[Counted]) -> None:
     """A row that changed is removed as it was, and added as it is."""
+    rolling_up(rollup, removed, added)()
+
+
+def rolling_up(rollup: type[Rollup], removed: Iterable[Counted], added: Iterable[Counted]) -> Callable[[], None]:
+    """`roll_up`, with all done now that needs no lock."""
     changes: dict[tuple[int, tuple[object, ...]], list[int]] = defaultdict(lambda: [0, 0, 0])
     for sign, rows in ((-1, removed), (1, added)):
         for day, amount, dimensions in rows:
             change = changes[month_number(day), dimensions]
-            change[0] += sign * (amount or 0)
             change[1] += sign
-            change[2] += sign * (amount is None)
+            if amount is None:
+                change[2] += sign
+            else:
+                change[0] += sign * amount
     totals = {_key(*group): (*group, change) for group, change in changes.items() if any(change)}
-    for key, amount, count, unknown in fetch_by(rollup, ("id", *_FIGURES), id=totals):
-        change = totals[key][2]
-        change[:] = change[0] + (from_column(amount) or 0), change[1] + count, change[2] + unknown
-    kept = [(key, month, *dimensions, *total) for key, (month, dimensions, total) in totals.items() if total[1]]
-    upsert(rollup, ("id", "calendar_month", *rollup.DIMENSIONS, *_FIGURES), kept)
-    delete(rollup, [key for key, (_, _, total) in totals.items() if not total[1]])
+
+    def store() -> None:
+        for key, amount, count, unknown in fetch_by(rollup, ("id", *_FIGURES), id=totals):
+            change = totals[key][2]
+            change[:] = change[0] + (from_column(amount) or 0), change[1] + count, change[2] + unknown
+        kept = [(key, month, *dimensions, *total) for key, (month, dimensions, total) in totals.items() if total[1]]
+        upsert(rollup, ("id", "calendar_month", *rollup.DIMENSIONS, *_FIGURES), kept)
+        delete(rollup, [key for key, (_, _, total) in totals.items() if not total[1]])
+
+    return store
 
 
 def _key(month: int, dimensions: tuple[object, ...]) -> str:

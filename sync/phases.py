@@ -1,9 +1,10 @@
-"""The phases of an import. Each reads and validates one page, and returns the function that publishes it.
+"""The phases of an import. Each reads and validates a page or a few, and returns the function that publishes them.
 
 A run goes: item, identity, accounts; for each account its transactions, its bills and a recheck; investments, loans;
 and classification, where that is switched on.
 """
 
+import time
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
@@ -14,10 +15,10 @@ from pydantic import TypeAdapter
 
 from finance import absence, holdings
 from finance.models import Account, AccountType, Connection, Investment, Loan, Origin
-from finance.publication import publish_rows, storable
+from finance.publication import StorableRow, publish_rows, storable
 from planning.categories.classifier import classify_page, publish_page
 from planning.entries.marks import is_behind
-from planning.entries.refresh import take_page
+from planning.entries.refresh import catch_up
 from sync.models import Phase, Run
 from sync.pluggy import payloads, records
 from sync.pluggy.client import PluggyClient
@@ -27,6 +28,7 @@ from sync.pluggy.transactions import read_page
 Payload = TypeVar("Payload", bound=Mapping[str, Any])
 
 PAGE_SIZE = 500
+BATCH_PAGES, BATCH_SECONDS = 8, 0.5
 MOST_PAGES = 200  # of accounts, bills, investments or loans
 MOST_CLASSIFIED = 500  # in one run; the next run goes on
 
@@ -52,6 +54,7 @@ class Step:
     run: Run
     checkpoint: Checkpoint
     client: PluggyClient
+    failures: list[PluggyError] = field(default_factory=list)  # met after pages that are published all the same
 
     @property
     def connection(self) -> Connection:
@@ -91,16 +94,31 @@ def read_accounts(step: Step) -> Publish:
 
 
 def read_transactions(step: Step) -> Publish:
+    """Pages that arrive quickly are published together, since a commit costs as much as reading a page."""
     account, checkpoint, run = step.account(), step.checkpoint, step.run
-    rows, following = read_page(step.client, run.profile, account, checkpoint.cursor, step.connection.is_sandbox)
-    if following and absence.was_read(step.connection, following):
-        raise PluggyError("INVALID_CURSOR")
-    ready = storable(account, rows)
+    deadline, seen = time.monotonic() + BATCH_SECONDS, absence.cursors_read(step.connection)
+    pages: list[absence.Page] = []
+    rows: dict[str, StorableRow] = {}
+    following: str | None = checkpoint.cursor
+    while following is not None and (not pages or (len(pages) < BATCH_PAGES and time.monotonic() < deadline)):
+        try:
+            page = read_page(step.client, run.profile, account, following, step.connection.is_sandbox)
+            if page.next_cursor in seen:
+                raise PluggyError("INVALID_CURSOR")
+        except PluggyError as error:
+            if not pages:
+                raise
+            step.failures.append(error)
+            break
+        seen.add(following)
+        pages.append(absence.Page.of(following, page.rows))
+        rows.update((row[0], row) for row in storable(account, page.rows))
+        following = page.next_cursor
 
     def publish(revision: int) -> Checkpoint:
-        added, updated = publish_rows(account, ready, Origin.PLUGGY, run.admitted_at, revision)
-        absence.note_page(step.connection, account, checkpoint.cursor, rows)
-        run.rows_read += len(rows)
+        added, updated = publish_rows(account, list(rows.values()), Origin.PLUGGY, run.admitted_at, revision)
+        absence.note_pages(step.connection, account, pages)
+        run.rows_read += sum(len(page.ids) for page in pages)
         run.rows_added += added
         run.rows_updated += updated
         if following:
@@ -167,7 +185,7 @@ def classify(step: Step) -> Publish:
     if not settings.CLEF_ENABLED:
         return lambda revision: checkpoint.at(Phase.DONE)
     if is_behind():
-        take_page()
+        catch_up(seconds=0)
         return lambda revision: checkpoint
     page = classify_page(list(step.connection.accounts.values_list("id", flat=True)), checkpoint.cursor)
 

@@ -15,6 +15,7 @@ from django.utils import timezone
 
 from finance.absence import forget_pages
 from finance.models import Connection, ImportStatus
+from household.collector import uncollected
 from household.operations.transactions import write_lock
 from planning.entries.refresh import catch_up_later
 from sync.models import Phase, Run
@@ -60,23 +61,30 @@ def end_run(run: Run, error: str = "") -> None:
     success = {} if error else {"last_success_at": now}
     _update(run, import_status=run.status, import_error=error, import_checkpoint={}, import_due_at=None, **success)
     forget_pages(run.connection)
-    catch_up_later()
+    # Rows of the same amounts are still arriving, and would all be matched again. The import watch waits for nobody.
+    if not Connection.objects.filter(import_status=ImportStatus.RUNNING, import_due_at__lte=now).exists():
+        catch_up_later()
     logger.info("import.ended", extra={"run": str(run.id), "code": error or "OK", "rows": run.rows_read})
 
 
+@uncollected()
 def _take_step(run: Run) -> Stop | float:
     checkpoint = Checkpoint(**run.connection.import_checkpoint)
     try:
-        publish = READERS[checkpoint.phase](Step(run, checkpoint, client_for(credentials_of(run.profile))))
+        step = Step(run, checkpoint, client_for(credentials_of(run.profile)))
+        publish = READERS[checkpoint.phase](step)
         with _fence(run) as revision:
-            return _record_progress(run, publish(revision))
+            outcome = _record_progress(run, publish(revision))
+            return _record_failure(run.id, step.failures[0]) if step.failures else outcome
     except PluggyError as error:
-        return _record_failure(run, error)
+        failure = error
     except (_Overtaken, OperationalError):
         raise  # a database that is locked, full or away is no fault of the run, which will be resumed
     except Exception:
         logger.exception("import.step_failed", extra={"run": str(run.id), "phase": checkpoint.phase})
-        return _record_failure(run, PluggyError("INTERNAL_ERROR"))
+        failure = PluggyError("INTERNAL_ERROR")
+    with _fence(run):
+        return _record_failure(run.id, failure)
 
 
 def _record_progress(run: Run, checkpoint: Checkpoint) -> Stop | float:
@@ -89,19 +97,18 @@ def _record_progress(run: Run, checkpoint: Checkpoint) -> Stop | float:
     return 0
 
 
-def _record_failure(run: Run, error: PluggyError) -> Stop | float:
+def _record_failure(run_id: UUID, error: PluggyError) -> Stop | float:
+    run = _load(run_id)  # without the counts of the page that failed
     attempts = run.connection.import_attempts
-    with _fence(run):
-        run = _load(run.id)  # without the counts of the page that failed
-        if run.phase == Phase.CLASSIFICATION:  # the bank's data is all in
-            return _record_progress(run, Checkpoint(Phase.DONE))
-        if not error.passing or attempts >= len(BACKOFF_SECONDS) or (error.retry_after or 0) > LONGEST_WAIT_SECONDS:
-            end_run(run, error.code)
-            return Stop.ENDED
-        wait = BACKOFF_SECONDS[attempts] if error.retry_after is None else error.retry_after
-        run.retries += 1
-        run.save()
-        _update(run, import_attempts=attempts + 1, import_due_at=timezone.now() + timedelta(seconds=wait))
+    if run.phase == Phase.CLASSIFICATION:  # the bank's data is all in
+        return _record_progress(run, Checkpoint(Phase.DONE))
+    if not error.passing or attempts >= len(BACKOFF_SECONDS) or (error.retry_after or 0) > LONGEST_WAIT_SECONDS:
+        end_run(run, error.code)
+        return Stop.ENDED
+    wait = BACKOFF_SECONDS[attempts] if error.retry_after is None else error.retry_after
+    run.retries += 1
+    run.save()
+    _update(run, import_attempts=attempts + 1, import_due_at=timezone.now() + timedelta(seconds=wait))
     logger.warning("import.will_retry", extra={"run": str(run.id), "code": error.code, "seconds": wait})
     return wait
 

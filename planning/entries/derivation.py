@@ -1,15 +1,16 @@
-"""Runs `derive` over stored rows, links and decisions, and stores the result. Callers hold the write lock."""
+"""Runs `derive` over stored rows, links and decisions, and stores the result. Storing needs the write lock."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence, Set
 from datetime import date
 from operator import attrgetter
 from typing import Any
 
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from pydantic_core import from_json
 
 from finance.bulk import fetch
+from finance.models import Transaction
 from finance.prepared import fetch_by
 from planning.categories.evidence import evidence_hash
 from planning.categories.models import AiDecision, MerchantChoice
@@ -21,8 +22,8 @@ from planning.entries.kinds import Reason
 from planning.entries.marks import groups_that_look_for, mark_stale
 from planning.entries.models import Entry
 from planning.entries.rows import EntryRow, Part
-from planning.entries.sources import Links, load_links, load_rows
-from planning.entries.store import Difference, replace_entries
+from planning.entries.sources import Links, load_links, load_rows, rows_in
+from planning.entries.store import Difference, Replacement, entries_of_rows, parts_of_rows
 from planning.matching.bills import CHARGE_MARK
 from planning.matching.household import Household
 from planning.matching.links import Topic
@@ -36,43 +37,123 @@ _as_purchase = attrgetter(
 # What a person said of a whole purchase that also holds for each of its instalments.
 _PASSED_ON = ("category", "deleted", "description", "ignored", "kind", "note", "person_id", "space_id", "tags")
 
+_FEW_NAMES = 100
 
-def derive_rows(household: Household, row_ids: Collection[str], revision: int, follow: bool = True) -> None:
+# Stores what was read, under the write lock. Takes the revision.
+Store = Callable[[int], None]
+# Events with their entries, by the shown row's id, worked out before the lock was taken.
+Draft = Mapping[str, tuple[Event, list[EntryRow]]]
+
+
+def derive_rows(
+    household: Household, row_ids: Collection[str], revision: int, follow: bool = True, draft: Draft = NOTHING
+) -> None:
     """The events that those rows are in, with the links that they have."""
-    rows, links = _with_their_events(household, row_ids)
-    scope = Q(magnitude__in={row.magnitude for row in rows}, row_id__in={row.id for row in rows})
-    derive_into(scope, household, rows, links, revision, follow)
+    rows, links = _with_their_events(household, row_ids, draft)
+    stored = entries_of_rows({row.id for row in rows}.union(*map(_rows_of_event, links.values())))
+    derive_into(stored, household, rows, links, revision, follow, draft)
+
+
+def read_rows(household: Household, row_ids: Collection[str]) -> Store:
+    """`derive_rows`, with most of its work done now."""
+    draft = drafted(household, *_with_their_events(household, row_ids))
+    return lambda revision: derive_rows(household, row_ids, revision, draft=draft)
+
+
+def read_days(household: Household, days: Collection[date]) -> Store:
+    """Gives the new rows of those days their entries."""
+    new = Transaction.objects.filter(~Exists(Entry.objects.filter(id=OuterRef("id"))), date__in=days)
+    rows = rows_in(household, new)
+    row_ids = {row.id for row in rows}
+    links, with_parts = load_links(row_ids), {entry.row_id for entry in parts_of_rows(row_ids)}
+    # No other page touches a row that has no entry and stands alone, so nothing here is read again.
+    alone = [row for row in rows if row.id not in with_parts and Topic.EVENT not in links.get(row.id, NOTHING)]
+    derived = _derived(household, [event for event in _events(alone, links) if not _follows_a_purchase(event)])
+    others = row_ids - {event.id for event, _ in derived}
+    store_alone = _storing((), [entry for _, entries in derived for entry in entries], household, links, row_ids)
+
+    def store(revision: int) -> None:
+        store_alone(revision)
+        if others:
+            derive_rows(household, others, revision)
+
+    return store
 
 
 def rehearse_rows(household: Household, row_ids: Collection[str]) -> list[tuple[Event, list[EntryRow]]]:
     """What `derive_rows` would store."""
-    events = _events(*_with_their_events(household, row_ids))
-    decisions = _decisions(household, events)
+    return _derived(household, _events(*_with_their_events(household, row_ids)))
+
+
+def drafted(household: Household, rows: Sequence[Row], links: Links) -> Draft:
+    events = [event for event in _events(rows, links) if not _follows_a_purchase(event)]
+    return {derived[0].row.id: derived for derived in _derived(household, events)}
+
+
+def _follows_a_purchase(event: Event) -> bool:
+    """Then it is derived under the lock, since another page may change that purchase's entry meanwhile."""
+    return not event.row.debit and bool(event.purchase_ids())
+
+
+def _derived(household: Household, events: Sequence[Event]) -> list[tuple[Event, list[EntryRow]]]:
+    decisions = _decisions(household, events) if events else Decisions(household)
     return [(event, derive(event, decisions)) for event in events]
 
 
-def _with_their_events(household: Household, row_ids: Collection[str]) -> tuple[list[Row], Links]:
+def _with_their_events(
+    household: Household, row_ids: Collection[str], draft: Draft = NOTHING
+) -> tuple[list[Row], Links]:
     links, wanted = load_links(row_ids), set(row_ids)
     if others := {key for topics in links.values() for key in _rows_of_event(topics)} - wanted:
         links |= load_links(others)
     wanted |= others
     if charges := {key for key in wanted if CHARGE_MARK in key}:  # only matching knows whether one has a row
         wanted -= charges - {entry.row_id for entry in entries_named(charges).values()}
-    return load_rows(household, wanted), links
+    in_draft = [draft[key][0].row for key in wanted if key in draft]
+    return in_draft + load_rows(household, wanted - draft.keys()), links
 
 
 def derive_into(
-    scope: Q, household: Household, rows: Sequence[Row], links: Links, revision: int, follow: bool = True
+    stored: Sequence[EntryRow],
+    household: Household,
+    rows: Sequence[Row],
+    links: Links,
+    revision: int,
+    follow: bool = True,
+    draft: Draft = NOTHING,
 ) -> None:
-    """Makes those rows' entries the only ones in that scope, and sees to what depends on the ones that changed."""
-    events = _events(rows, links)
-    decisions = _decisions(household, events)
-    differences = replace_entries(scope, [entry for event in events for entry in derive(event, decisions)], revision)
-    mark_stale(groups_that_look_for(_purchase_days(differences)))
-    if follow and (refunds := _refunds_of(differences, links)):
-        derive_rows(household, refunds, revision, follow=False)
-    if follow and (parts := _parts_of_wholes(links) - {row.id for row in rows}):
-        derive_rows(household, parts, revision)
+    """Replaces those stored entries with those rows', and sees to what depends on the ones that changed."""
+    entries, undrafted = [], []
+    for event in _events(rows, links):
+        if (found := draft.get(event.row.id)) and found[0] == event:
+            entries += found[1]
+        else:
+            undrafted.append(event)
+    entries += (entry for _, derived in _derived(household, undrafted) for entry in derived)
+    _storing(stored, entries, household, links, {row.id for row in rows}, follow)(revision)
+
+
+def _storing(
+    stored: Sequence[EntryRow],
+    entries: Sequence[EntryRow],
+    household: Household,
+    links: Links,
+    row_ids: Set[str],
+    follow: bool = True,
+) -> Store:
+    replacement = Replacement(stored, entries)
+    groups = groups_that_look_for(_purchase_days(replacement.differences))
+    refiled = _refiled(replacement.differences, links) if follow else set()
+
+    def store(revision: int) -> None:
+        replacement.store(revision)
+        mark_stale(groups)
+        if refunds := _refunds_of(refiled):
+            derive_rows(household, refunds, revision, follow=False)
+        if follow and (parts := _parts_of_wholes(links) - row_ids):
+            derive_rows(household, parts, revision)
+
+    return store
 
 
 def _rows_of_event(topics: Mapping[str, Any]) -> Sequence[str]:
@@ -136,12 +217,7 @@ def _decisions(household: Household, events: Sequence[Event]) -> Decisions:
     merchants = {row.named()[0] for row in rows}
     choices = fetch_by(MerchantChoice, ("merchant", "debit", "category"), merchant=merchants)
     hashes = {evidence_hash(row) for row in rows} if household.uses_ai else set()
-    purchases = {
-        event.purchase_id(said)
-        for event in events
-        if not event.row.debit and (event.links or event.edits)
-        for said in (NOTHING, *event.edits.values())
-    }
+    purchases = {key for event in events if not event.row.debit for key in event.purchase_ids()}
     return Decisions(
         household,
         compiled_rules(),
@@ -151,7 +227,7 @@ def _decisions(household: Household, events: Sequence[Event]) -> Decisions:
             key: Answered(kind, category)
             for key, kind, category in fetch_by(Answer, ("destination", "kind", "category"))
         },
-        {key: _filing(entry) for key, entry in entries_named(purchases - {""}).items()},
+        {key: _filing(entry) for key, entry in entries_named(purchases).items()},
     )
 
 
@@ -163,21 +239,32 @@ def _purchase_days(differences: Iterable[Difference]) -> Iterator[date]:
     """The days on which a purchase appeared, went or changed, as a refund or a funded Pix would see it."""
     for old, new in differences:
         if not (old and new) or _as_purchase(old) != _as_purchase(new):
-            yield from (entry.source_day for entry in (old, new) if entry and entry.payee_words is not None)
+            for entry in (old, new):
+                if entry and entry.payee_words is not None:
+                    yield entry.source_day
 
 
-def _refunds_of(differences: Sequence[Difference], links: Links) -> list[str]:
-    """A refund is filed with its purchase, so it follows when that is filed anew."""
+def _refiled(differences: Sequence[Difference], links: Links) -> set[str]:
+    """Every name of the events that were filed anew."""
     names: set[str] = set()
     for old, new in differences:
         if not (old and new) or _filing(old) != _filing(new) or old.row_id != new.row_id:
-            for entry in filter(None, (old, new)):
-                names.add(entry.event_id)
-                names.update(_rows_of_event(links[entry.row_id]) if entry.row_id in links else ())
+            for entry in (old, new):
+                if entry:
+                    names.add(entry.event_id)
+                    if entry.row_id in links:
+                        names.update(_rows_of_event(links[entry.row_id]))
+    return names
+
+
+def _refunds_of(names: Set[str]) -> list[str]:
+    """A refund is filed with its purchase, which it may name with a part."""
     if not names:
         return []
+    if len(names) < _FEW_NAMES:
+        conditions = [Q(*(Q(other_id__range=(name, f"{name}~~")) for name in names), _connector=Q.OR)]
+    else:
+        conditions = [Q(other_id__in=names), Q(other_id__contains="~")]
     credits = Entry.objects.filter(other_id__gt="", debit=False)
-    if len(names) < 100:  # they may be named with a part
-        credits = credits.filter(Q(*(Q(other_id__range=(name, f"{name}~~")) for name in names), _connector=Q.OR))
-    found = fetch(credits, "row_id", "other_id")
+    found = (pair for condition in conditions for pair in fetch(credits.filter(condition), "row_id", "other_id"))
     return [row_id for row_id, other_id in found if other_id.partition("~")[0] in names]

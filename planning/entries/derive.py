@@ -50,18 +50,20 @@ def _as_sent(event: Event, nature: Nature, decisions: Decisions, is_purchase: bo
     review, other_id = _attention(event, nature) if links or row.missing_since or reason in _DOUBTFUL else ("", "")
     category, category_source = automatic_category(row, kind, reason, decisions)
     converted = row.currency != source.currency
-    return EntryRow._make(
-        (
-            *(event.id, event.id, row.id, Part.WHOLE),
-            *(day, cycle_of(day, decisions.household.month_starts.get(space, 1)), row.account.family, space, person),
-            *(category, kind, row.debit, row.currency, row.amount),
-            *(source.description, "", "", searchable(row.search_text()), *row.named(), row.payee_document),
-            *(row.pending, reason, category_source, review, other_id),
-            *(row.magnitude, row.day, kind, row.text.joined_words if is_purchase else None),
-            *((source.amount_minor, source.currency) if converted else (None, "")),
-            *(card.get("card_number", ""), card.get("bill_id", ""), *plan),
-        )
-    )
+    merchant, merchant_name = row.named()
+    original_minor, original_currency = (source.amount_minor, source.currency) if converted else (None, "")
+    plan_id, installment, installments, purchase_day = plan
+    values = (
+        event.id, event.id, row.id, Part.WHOLE,
+        day, cycle_of(day, decisions.household.month_starts.get(space, 1)), row.account.family, space, person,
+        category, kind, row.debit, row.currency, row.amount,
+        source.description, "", "", searchable(row.search_text()), merchant, merchant_name, row.payee_document,
+        row.pending, reason, category_source, review, other_id,
+        row.magnitude, row.day, kind, row.text.joined_words if is_purchase else None,
+        original_minor, original_currency,
+        card.get("card_number", ""), card.get("bill_id", ""), plan_id, installment, installments, purchase_day,
+    )  # fmt: skip
+    return EntryRow._make(values)
 
 
 def _attention(event: Event, nature: Nature) -> tuple[str, str]:

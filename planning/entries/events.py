@@ -27,6 +27,10 @@ class Event(NamedTuple):
         refund = self.links.get(Topic.REFUND)
         return said.get("reimburses") or (refund.other_id if refund else "")
 
+    def purchase_ids(self) -> set[str]:
+        """Those of the whole and of its parts."""
+        return {self.purchase_id(said) for said in (NOTHING, *self.edits.values())} - {""}
+
 
 class Filing(NamedTuple):
     category: str

@@ -1,4 +1,4 @@
-"""What is left to do. Work goes in three stages: amounts (finance's dirty marks), candidate groups, single rows."""
+"""Marks what is left to do: amounts (finance's dirty marks), candidate groups, days and single rows."""
 
 from collections.abc import Iterable
 from datetime import date
@@ -13,8 +13,8 @@ from finance.publication import mark_dirty, mark_rows_dirty
 from planning.entries.models import Entry, StaleMark
 from planning.matching.refunds import REFUND_DAYS
 
-# Marks are taken in the order of their keys, which begin with one of these.
-AMOUNT, CARD_PIX, PLANS, REFUNDS, ROW = "amount:", "card_pix:", "plans:", "refunds:", "row:"
+# The keys of groups and marks begin with one of these.
+AMOUNT, CARD_PIX, DAY, PLANS, REFUNDS, ROW = "amount:", "card_pix:", "day:", "plans:", "refunds:", "row:"
 
 
 def mark_stale(keys: Iterable[str]) -> None:
@@ -24,6 +24,11 @@ def mark_stale(keys: Iterable[str]) -> None:
 def mark_rows_stale(row_ids: Iterable[str]) -> None:
     """To be derived again, with the links that they have."""
     mark_stale(ROW + row_id for row_id in row_ids)
+
+
+def mark_new_rows_on(days: Iterable[date]) -> None:
+    """Rows get their first entries day by day, not as they are matched, so that indexes and rollups grow at one end."""
+    mark_stale(f"{DAY}{day}" for day in set(days))
 
 
 def refund_group(day: date) -> str:

@@ -63,6 +63,7 @@ class Entry(models.Model):
             # With the search text, so that a search that finds little never leaves the index.
             models.Index(fields=["day", "id", "search"], name="entry_by_day"),
             models.Index(fields=["magnitude"], name="entry_by_magnitude"),
+            models.Index(fields=["row_id"], condition=~models.Q(part=Part.WHOLE), name="entry_parts"),
             # With all that a sum by merchant reads.
             models.Index(
                 fields=["merchant", "day", "kind", "currency", "amount_minor", "merchant_name"],
@@ -167,6 +168,7 @@ class ViewState(models.Model):
     card_verdicts = models.JSONField(default=dict)  # whether two cards' rows agree, by their ids and row versions
     version = models.BigIntegerField(default=0)  # the revision at which entries last changed
     journal = models.JSONField(default=list)  # for each recent change, the version before it and its merchants
+    streak = models.JSONField(default=dict)  # a backlog.Streak
 
     class Meta:
         db_table = "planning_view"

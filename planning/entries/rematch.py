@@ -1,22 +1,29 @@
-"""Matches stale candidate groups again, whole, and derives what that changed. Callers hold the write lock."""
+"""Matches stale candidate groups again, whole, and derives what that changed.
+
+A `read_` function needs no lock. Whatever another page of its stage may change, it reads again when it is stored.
+"""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import timedelta
+from typing import NamedTuple
 
 from django.db.models import Q
 
 from finance.bulk import delete, fetch, upsert
 from finance.minor_field import from_column
 from finance.models import Bill, Origin, Transaction
+from finance.prepared import fetch_by
 from planning.entries import marks
-from planning.entries.derivation import derive_into, derive_rows
+from planning.entries.derivation import Store, derive_into, derive_rows, drafted
 from planning.entries.events import NOTHING
 from planning.entries.kinds import Kind, Reason
 from planning.entries.models import Candidate, Entry, StoredLink
 from planning.entries.nature import nature_of
+from planning.entries.rows import EntryRow
 from planning.entries.sources import Links, by_row, link_from, load_bills, load_links, load_rows, load_verdicts, rows_in
+from planning.entries.store import entries_where, entries_with
 from planning.matching import card_pix, installments, refunds
 from planning.matching.amounts import match_amounts
 from planning.matching.household import Household
@@ -27,51 +34,98 @@ from planning.matching.wordings import Sign
 GroupedLink = tuple[str, Link]
 
 
-def rematch_amounts(household: Household, magnitudes: set[int], revision: int) -> None:
+class Candidacy(NamedTuple):
+    """A `Candidate` as a plain value."""
+
+    row_id: str
+    group: str
+    leads: bool
+    magnitude: int
+    digest: str
+
+
+def read_amounts(household: Household, marked: Collection[int]) -> Store:
+    magnitudes = set(marked)
     rows = rows_in(household, Transaction.objects.filter(magnitude__in=magnitudes))
     matched = match_amounts(magnitudes, rows, load_bills(household, Bill.objects.all()), household, load_verdicts())
     magnitude_of = {row.id: row.magnitude for row in rows}
-    groups = {f"{marks.AMOUNT}{magnitude}" for magnitude in magnitudes}
-    # By row too, since one whose amount changed still has links from its old group.
-    stored = _stored_links(Q(group__in=groups) | Q(row_id__in=magnitude_of))
-    later = [link for group, link in stored if not group.startswith(marks.AMOUNT)]
     found = [(f"{marks.AMOUNT}{magnitude_of[link.row_id]}", link) for link in matched.links]
-    _replace_links([(group, link) for group, link in stored if group.startswith(marks.AMOUNT)], found)
-    links = by_row([*matched.links, *later])
-    leading = _replace_candidates(magnitudes, rows, links, household)
-    # A new instalment gets its entry in a moment, with its plan.
-    ready = [row for row in rows if not leading.get(row.id, "").startswith(marks.PLANS) or row.id in links]
-    derive_into(Q(magnitude__in=magnitudes), household, ready + matched.charges, links, revision)
+    candidates = list(_candidates(rows, by_row(matched.links), household))
+    # By row too, since one whose amount changed still has links from its old group.
+    ours = Q(group__in={f"{marks.AMOUNT}{magnitude}" for magnitude in magnitudes}) | Q(row_id__in=magnitude_of)
+
+    def standing() -> tuple[list[GroupedLink], Links, list[EntryRow], list[Row]]:
+        stored, entries = _stored_links(ours), entries_where(Q(magnitude__in=magnitudes))
+        links = by_row([*matched.links, *(link for group, link in stored if not group.startswith(marks.AMOUNT))])
+        shown = {entry.row_id for entry in entries}
+        known = [row for row in rows if row.id in shown or Topic.EVENT in links.get(row.id, NOTHING)]
+        return stored, links, entries, known + matched.charges
+
+    _, links, _, known = standing()
+    draft = drafted(household, known, links)
+
+    def store(revision: int) -> None:
+        stored, links, entries, known = standing()
+        _replace_links([(group, link) for group, link in stored if group.startswith(marks.AMOUNT)], found)
+        _replace_candidates(magnitudes, candidates)
+        ids = {row.id for row in known}
+        marks.mark_new_rows_on({row.day for row in rows if row.id not in ids})
+        entries += entries_with(id=ids - {entry.id for entry in entries})  # those of a row whose amount changed
+        derive_into(entries, household, known, links, revision, draft=draft)
+
+    return store
 
 
-def rematch_groups(household: Household, groups: Collection[str], revision: int) -> None:
+def read_plans(household: Household, marked: Collection[str]) -> Store:
     # A card's typed plans are matched again whenever one of its other plans is.
     cards = {f"{marks.PLANS}{account.family}:" for account in household.accounts.values() if account.is_card}
-    typed = {card + installments.TYPED: card for card in cards if any(group.startswith(card) for group in groups)}
-    groups = {*groups, *typed}
-    with_work = {
-        group for (group,) in fetch(Candidate.objects.filter(group__in=groups, leads=True).distinct(), "group")
-    }
-    group_of = dict(fetch(Candidate.objects.filter(group__in=with_work), "row_id", "group"))
-    members = defaultdict(list)
-    for row in sorted(load_rows(household, group_of), key=lambda row: row.id):
-        members[group_of[row.id]].append(row)
-    verdicts = _following_events(load_verdicts())
+    typed = {card + installments.TYPED: card for card in cards if any(group.startswith(card) for group in marked)}
+    groups, verdicts = {*marked, *typed}, _following_events(load_verdicts())
+    members = _members(household, groups)
     found = [
         (group, link)
         for group, rows in members.items()
-        if group.startswith(marks.PLANS)
         for link in (
             _match_typed(rows, typed[group], household, verdicts)
             if group in typed
             else installments.match_plans(rows, verdicts)
         )
     ]
-    found += ((marks.CARD_PIX, link) for link in _match_card_pix(members[marks.CARD_PIX], household, verdicts))
-    credits = [row for group, rows in members.items() if group.startswith(marks.REFUNDS) for row in rows]
+
+    def store(revision: int) -> None:
+        changed = _replace_links(_stored_links(Q(group__in=groups)), found)
+        new = {row.id: row.day for rows in members.values() for row in rows if row.id in changed}
+        for (shown,) in fetch_by(Entry, ["id"], id=new):
+            del new[shown]
+        marks.mark_new_rows_on(new.values())
+        derive_rows(household, changed - new.keys(), revision)
+
+    return store
+
+
+def read_repayments(household: Household, groups: Collection[str]) -> Store:
+    """Refunds, and Pix paid by card. What they read of the purchases' entries, only the earlier stages change."""
+    members, verdicts = _members(household, groups), _following_events(load_verdicts())
+    found = [(marks.CARD_PIX, link) for link in _match_card_pix(members.pop(marks.CARD_PIX, []), household, verdicts)]
+    group_of = {row.id: group for group, rows in members.items() for row in rows}
+    credits = [row for rows in members.values() for row in rows]
     found += ((group_of[link.row_id], link) for link in _match_refunds(credits, household, verdicts))
-    if changed := _replace_links(_stored_links(Q(group__in=groups)), found):
-        derive_rows(household, changed, revision)
+
+    def store(revision: int) -> None:
+        if changed := _replace_links(_stored_links(Q(group__in=groups)), found):
+            derive_rows(household, changed, revision)
+
+    return store
+
+
+def _members(household: Household, groups: Collection[str]) -> dict[str, list[Row]]:
+    """Of the groups that have something to match."""
+    with_work = fetch(Candidate.objects.filter(group__in=groups, leads=True).distinct(), "group")
+    group_of = dict(fetch(Candidate.objects.filter(group__in=[group for (group,) in with_work]), "row_id", "group"))
+    members = defaultdict(list)
+    for row in sorted(load_rows(household, group_of), key=lambda row: row.id):
+        members[group_of[row.id]].append(row)
+    return members
 
 
 def _stored_links(condition: Q) -> list[GroupedLink]:
@@ -99,35 +153,32 @@ def _id_of(link: Link) -> str:
     return f"{link.topic}:{link.row_id}"
 
 
-def _replace_candidates(
-    magnitudes: set[int], rows: Sequence[Row], links: Links, household: Household
-) -> dict[str, str]:
-    """Marks the groups that gained, lost or changed a row. Returns the group of each row that leads in one."""
-    found = []
+def _candidates(rows: Sequence[Row], links: Links, household: Household) -> Iterator[Candidacy]:
     for row in rows:
         topics = links.get(row.id, NOTHING)
         funding = topics.get(Topic.FUNDING)
         if row.debit and not row.installment and (not row.account.is_card or "bill_id" in row.card) and not funding:
             continue  # most rows: a plain payment, or a purchase on a bill
-        if candidacy := _candidacy(row, topics, household):
+        if place := _place_of(row, topics, household):
             digest = f"{row.digest} {row.account.family} {funding and funding.other_id}"
-            found.append((row.id, candidacy[0], row.magnitude, candidacy[1], digest))
-    columns = ("row_id", "group", "magnitude", "leads", "digest")
-    ours = Q(magnitude__in=magnitudes) | Q(row_id__in=[candidate[0] for candidate in found])
-    stored = {old[0]: old for old in fetch(Candidate.objects.filter(ours), *columns)}
-    groups: set[str] = set()
-    changed = []
+            yield Candidacy(row.id, *place, row.magnitude, digest)
+
+
+def _replace_candidates(magnitudes: set[int], found: Sequence[Candidacy]) -> None:
+    """Marks the groups that gained, lost or changed a row."""
+    ours = Q(magnitude__in=magnitudes) | Q(row_id__in=[candidate.row_id for candidate in found])
+    stored = {old[0]: Candidacy._make(old) for old in fetch(Candidate.objects.filter(ours), *Candidacy._fields)}
+    groups, changed = {marks.CARD_PIX}, []
     for candidate in found:
-        if (old := stored.pop(candidate[0], None)) != candidate:
+        if (old := stored.pop(candidate.row_id, None)) != candidate:
             changed.append(candidate)
-            groups.update((candidate[1], (old or candidate)[1]))
-    upsert(Candidate, columns, changed)
+            groups.update((candidate.group, (old or candidate).group))
+    upsert(Candidate, Candidacy._fields, changed)
     delete(Candidate, stored.keys())
-    marks.mark_stale(groups | {old[1] for old in stored.values()} | {marks.CARD_PIX})
-    return {row_id: group for row_id, group, _, leads, _ in found if leads}
+    marks.mark_stale(groups | {old.group for old in stored.values()})
 
 
-def _candidacy(row: Row, topics: Mapping[str, Link], household: Household) -> tuple[str, bool] | None:
+def _place_of(row: Row, topics: Mapping[str, Link], household: Household) -> tuple[str, bool] | None:
     """The later group that a row is in, and whether it leads there."""
     if not row.magnitude or (Topic.EVENT in topics and topics[Topic.EVENT].other_id != row.id):
         return None

@@ -20,7 +20,7 @@ from planning.entries.derivation import derive_rows
 from planning.entries.kinds import CategorySource, Kind
 from planning.entries.matches import SUGGESTIONS
 from planning.entries.models import Candidate, Entry
-from planning.entries.refresh import catch_up
+from planning.entries.refresh import catch_up, catch_up_in_a_command
 from planning.entries.sources import load_household
 from planning.entries.survey import survey
 from planning.rules.models import Rule
@@ -76,7 +76,7 @@ def settle(write: Write) -> None:
 
 def catch_up_after(write: Write) -> None:
     """For a write that published rows or marked them itself."""
-    write.then(catch_up if write.caller.door is Door.COMMAND else partial(catch_up, WAIT_SECONDS))
+    write.then(catch_up_in_a_command if write.caller.door is Door.COMMAND else partial(catch_up, WAIT_SECONDS))
 
 
 def _values(model: type[models.Model], changes: list[Change], name: str) -> Iterator[Any]:

@@ -1,38 +1,58 @@
 """Writes entries where they differ from what is stored, and keeps the rollup in step."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import partial
 from operator import attrgetter, itemgetter
 
 from django.db.models import Q, QuerySet
 
-from finance.bulk import delete, fetch, upsert
+from finance.bulk import delete, fetch, upserting
 from finance.minor_field import from_column
 from finance.prepared import fetch_by
-from finance.rollups import Counted, roll_up
+from finance.rollups import Counted, rolling_up
 from planning.entries.journal import note_change
 from planning.entries.models import Entry, EntryRollup
-from planning.entries.rows import EntryRow
+from planning.entries.rows import EntryRow, Part
 
 # What was stored and what is now; either may be None.
 Difference = tuple[EntryRow | None, EntryRow | None]
 
 
-def replace_entries(scope: Q, entries: Sequence[EntryRow], revision: int) -> list[Difference]:
-    """Afterwards those are the only entries in that scope."""
-    stored = {entry.id: entry for entry in entries_where(scope)}
-    # An id may be held by an entry outside the scope: that of a row whose amount changed.
-    stored.update((entry.id, entry) for entry in entries_with(id={entry.id for entry in entries} - stored.keys()))
-    differences: list[Difference] = [(old, new) for new in entries if (old := stored.pop(new.id, None)) != new]
-    # By day, so that the entries of a period lie close together.
-    upsert(Entry, EntryRow._fields, sorted((new for _, new in differences if new), key=attrgetter("day")))
-    delete(Entry, stored.keys())
-    differences += ((old, None) for old in stored.values())
-    if differences:
-        removed, added = [old for old, _ in differences if old], [new for _, new in differences if new]
-        for rollup in EntryRollup.__subclasses__():
-            roll_up(rollup, counted(rollup, removed), counted(rollup, added))
-        note_change(revision, {entry.merchant for pair in differences for entry in pair if entry})
-    return differences
+class Replacement:
+    """Of some stored entries, which must include what is stored under the new ones' rows' ids."""
+
+    def __init__(self, replaced: Iterable[EntryRow], entries: Sequence[EntryRow]) -> None:
+        stored = {entry.id: entry for entry in replaced}
+        # A part's id may be held by another row's entry, where the amount of an event's first row changed.
+        stored.update((old.id, old) for old in entries_with(id={new.id for new in entries if new.part} - stored.keys()))
+        changed = [(old, new) for new in entries if (old := stored.pop(new.id, None)) != new]
+        self.differences: list[Difference] = [*changed, *((old, None) for old in stored.values())]
+        removed = [old for old, _ in self.differences if old]
+        # By day, so that the entries of a period lie close together.
+        added = sorted((new for _, new in changed), key=attrgetter("day"))
+        self._merchants = {entry.merchant for entry in removed + added}
+        self._steps = [upserting(Entry, EntryRow._fields, added)]
+        self._steps.append(partial(delete, Entry, stored.keys()))
+        self._steps += (
+            rolling_up(rollup, counted(rollup, removed), counted(rollup, added))
+            for rollup in EntryRollup.__subclasses__()
+        )
+
+    def store(self, revision: int) -> None:
+        if self.differences:
+            for step in self._steps:
+                step()
+            note_change(revision, self._merchants)
+
+
+def entries_of_rows(row_ids: Collection[str]) -> list[EntryRow]:
+    """Takes whole events, since an entry that is not split has its first row's id."""
+    return entries_with(id=row_ids) + parts_of_rows(row_ids)
+
+
+def parts_of_rows(row_ids: Collection[str]) -> list[EntryRow]:
+    """Their entries that are not the whole: a split's, copies, and what the engine adds."""
+    return entries_where(~Q(part=Part.WHOLE) & Q(row_id__in=row_ids))
 
 
 def entries_with(**keys: Collection[object]) -> list[EntryRow]:

@@ -5,7 +5,7 @@ from datetime import date, datetime
 from functools import lru_cache
 from typing import NamedTuple
 
-from finance.contracts import Boleto, Card, Identification, Merchant, Party, Payment
+from finance.contracts import Card, Identification, Merchant, Party, Payment
 from finance.days import day_of, month_number
 from finance.source_rows import DEBIT, PENDING, SourceRow
 from household.documents import bare
@@ -24,10 +24,8 @@ _MARK = re.compile(
 # Statement files have no field for the counterparty, and some write its document in the description.
 _DOCUMENT = re.compile(r"(?<!\w)(?:[\d*•]{3}\.[\d*•]{3}\.[\d*•]{3}-[\d*•]{2}|\w\w\.\w{3}\.\w{3}/\w{4}-\d\d)(?!\w)")
 
-_REFERENCES = ("reason", "reference_number", "receiver_reference_id", "authentication_code")
-
 _NO_DETAILS, _NO_CARD, _NO_PAYMENT = Identification(), Card(), Payment()
-_NO_PARTY, _NO_MERCHANT, _NO_BOLETO = Party(), Merchant(), Boleto()
+_NO_PARTY, _NO_MERCHANT = Party(), Merchant()
 
 
 class Installment(NamedTuple):
@@ -162,15 +160,14 @@ class Row:
     def search_text(self) -> str:
         """A line for each thing that it can be found by."""
         details, merchant = self.details, self.merchant
-        payment = details.get("payment", _NO_PAYMENT)
-        boleto = payment.get("boleto", _NO_BOLETO)
-        codes = (
-            *(self.document, "cnpj" in merchant and _bare(merchant["cnpj"]), merchant.get("cnae")),
-            *(details.get("provider_code"), details.get("provider_id")),
-            *(map(payment.get, _REFERENCES) if payment else ()),
-            *((boleto.get("digitable_line"), boleto.get("barcode")) if boleto else ()),
-        )
-        return "\n".join(self.texts() + _folded(*codes))
+        codes = [self.document, _bare(merchant["cnpj"]) if "cnpj" in merchant else None, merchant.get("cnae")]
+        codes += details.get("provider_code"), details.get("provider_id")
+        if payment := details.get("payment"):
+            codes += payment.get("reason"), payment.get("reference_number")
+            codes += payment.get("receiver_reference_id"), payment.get("authentication_code")
+            if boleto := payment.get("boleto"):
+                codes += boleto.get("digitable_line"), boleto.get("barcode")
+        return "\n".join([*self.texts(), *dict.fromkeys(map(fold, filter(None, codes)))])
 
     def is_like(self, other: "Row") -> bool:
         return self.text.folded == other.text.folded or one_within_other(self.text.words, other.text.words)

@@ -10,7 +10,7 @@ from household.operations.callers import OPERATOR
 from household.operations.changes import Write
 from household.operations.transactions import write_lock
 from household.people import save_person
-from planning.entries import refresh
+from planning.entries import marks, refresh
 from planning.entries.decisions import Verdict
 from planning.entries.ids import entries_named, entries_of_events
 from planning.entries.models import Entry
@@ -148,6 +148,27 @@ def test_the_views_promises_hold_after_any_story(story):
     assert_every_source_row_is_shown_once_in_full()
     assert_the_bridge_adds_up()
     assert_no_edit_is_lost(story.notes)
+    assert_equal_to_a_rebuild()
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_workers_that_take_turns_with_each_other_and_with_people_end_as_one_would(pluggy, monkeypatch, seed):
+    chance, workers, alone = random.Random(seed), [refresh.Worker() for _ in range(3)], refresh._work_for
+
+    def take_turns(seconds):
+        """Sometimes it stops early, and the next write finds pages in hand."""
+        for _ in range(chance.choice([3, 12, 60])):
+            if not chance.choice(workers).take_page(chance.choice([1, 4, 15]), then_another=True):
+                break
+        return True
+
+    story = Story(pluggy, 100 + seed)
+    monkeypatch.setattr(refresh, "_work_for", take_turns)
+    story.unfold(10)
+    while marks.is_behind():
+        take_turns(0)
+    monkeypatch.setattr(refresh, "_work_for", alone)
+    assert_every_source_row_is_shown_once_in_full()
     assert_equal_to_a_rebuild()
 
 

@@ -1,5 +1,7 @@
 """Retries, refusals, fencing and resumption."""
 
+from unittest import mock
+
 import pytest
 import requests
 from django.core.management import CommandError, call_command
@@ -9,6 +11,7 @@ from finance.accounts import close_account
 from finance.models import Connection, SeenPage, Transaction
 from finance.status import caderninho_status
 from household.operations.callers import OPERATOR
+from sync import phases
 from sync.admission import force_sync
 from sync.connections import update_connection
 from sync.foreground import finish_runs
@@ -40,8 +43,9 @@ def admitted(pluggy):
 
 def advance_to_the_second_page(pluggy):
     run_id = admitted(pluggy)
-    while not Transaction.objects.exists():
-        advance(run_id)
+    with mock.patch.object(phases, "BATCH_PAGES", 1):
+        while not Transaction.objects.exists():
+            advance(run_id)
     return run_id
 
 
@@ -52,6 +56,27 @@ def test_a_complete_run_is_in_the_history(pluggy, bank):
     assert (run.accounts, run.accounts_read, run.rows_added, run.error) == (1, 1, 6, "")
     assert Connection.objects.get().last_success_at == run.finished_at
     assert (troubles(), SeenPage.objects.count(), pluggy.requests["/auth"]) == ([], 0, 1)
+
+
+@pytest.mark.parametrize(("seconds", "counts"), [(60, [0, 4, 6]), (0, [0, 2, 4, 6])], ids=["quick", "slow"])
+def test_pages_are_published_together_only_while_they_come_quickly(pluggy, bank, monkeypatch, seconds, counts):
+    monkeypatch.setattr(phases, "BATCH_PAGES", 2)
+    monkeypatch.setattr(phases, "BATCH_SECONDS", seconds)
+    run_id, seen = admitted(pluggy), set()
+    while advance(run_id) is not Stop.ENDED:
+        seen.add(Transaction.objects.count())
+    assert sorted(seen) == counts
+
+
+def test_a_failure_keeps_the_pages_before_it_and_is_not_asked_for_at_once(pluggy, bank, monkeypatch):
+    monkeypatch.setattr(phases, "BATCH_SECONDS", 60)
+    pluggy.faults[THIRD_PAGE] = [OUTAGE]
+    run_id = admitted(pluggy)
+    while (wait := advance(run_id)) == 0:
+        pass
+    assert (wait, Transaction.objects.count(), pluggy.requests[THIRD_PAGE]) == (1, 4, 1)
+    finish_runs([run_id])
+    assert (Run.objects.values_list("rows_read", "retries").get(), pluggy.requests[SECOND_PAGE]) == ((6, 1), 1)
 
 
 def broken_connection():
