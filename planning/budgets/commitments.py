@@ -3,11 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date, timedelta
-from typing import Literal
+from typing import Any, Literal
 
-from django.db.models import Q
+from django.db.models import QuerySet
 
+from finance.bulk import fetch
 from finance.days import today
+from finance.minor_field import from_column
 from finance.money import Minor
 from household.operations.schemas import Output
 from planning.cards.sources import CardRows
@@ -16,11 +18,13 @@ from planning.categories.standard import EXPENSE
 from planning.entries.filters import View
 from planning.entries.ids import entries_of_events
 from planning.entries.kinds import SPENDING_KINDS, Kind
-from planning.entries.rows import EntryRow
-from planning.entries.store import entries_where
+from planning.entries.models import Entry
+from planning.entries.store import entries_with
 from planning.forecast.agenda import Agenda
 from planning.forecast.events import awaited
 from planning.spaces.models import PERSONAL
+
+_COLUMNS = ("id", "merchant_name", "description", "amount_minor", "category", "plan_id")
 
 
 class Commitment(Output):
@@ -42,8 +46,8 @@ def commitments(view: View, first: date, last: date) -> list[Commitment]:
 
 def _future_rows(view: View, first: date, last: date) -> Iterator[Commitment]:
     days = max(first, today() + timedelta(1)), last
-    where = Q(space_id=view.query.space_id, currency=view.query.currency, kind__in=SPENDING_KINDS, day__range=days)
-    return (_like(entry, entry.day) for entry in entries_where(where) if entry.amount_minor)
+    for day, *row in fetch(_spending_of(view).filter(kind__in=SPENDING_KINDS, day__range=days), "day", *_COLUMNS):
+        yield _like(day, *row)
 
 
 def _unsent_parts(view: View, first: date, last: date) -> Iterator[Commitment]:
@@ -54,22 +58,26 @@ def _unsent_parts(view: View, first: date, last: date) -> Iterator[Commitment]:
         for part in plan.projected:
             if first <= part.day <= last:
                 days[plan.last.id].append(part.day)
-    latest = entries_where(Q(id__in=list(days))) if days else []
+    latest = entries_with(id=days)
     by_event = {entry.event_id: days[entry.id] for entry in latest}
-    for entry in entries_of_events(latest) if latest else ():
-        ours = (entry.space_id, entry.currency) == (view.query.space_id, view.query.currency)
-        if ours and entry.kind == Kind.SPENDING and entry.amount_minor:
-            yield from (_like(entry, day) for day in by_event[entry.event_id])
+    parts = [entry.id for entry in entries_of_events(latest) if entry.kind == Kind.SPENDING]
+    for event_id, *row in fetch(_spending_of(view).filter(id__in=parts), "event_id", *_COLUMNS) if parts else ():
+        yield from (_like(day, *row) for day in by_event[event_id])
 
 
-def _like(entry: EntryRow, day: date) -> Commitment:
+def _spending_of(view: View) -> QuerySet[Entry]:
+    ours = Entry.objects.filter(space_id=view.query.space_id, currency=view.query.currency)
+    return ours.filter(amount_minor__isnull=False).exclude(amount_minor=0)
+
+
+def _like(day: date, key: str, name: str, description: str, amount: Any, category: str, plan_id: str) -> Commitment:
     return Commitment(
         date=day,
-        name=entry.merchant_name or entry.description,
-        amount_minor=-(entry.amount_minor or 0),
-        category=entry.category,
-        source="installment" if entry.plan_id else "scheduled",
-        id=entry.id,
+        name=name or description,
+        amount_minor=-(from_column(amount) or 0),
+        category=category,
+        source="installment" if plan_id else "scheduled",
+        id=key,
     )
 
 

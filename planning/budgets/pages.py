@@ -28,7 +28,7 @@ from planning.forecast.projection import MOST_MONTHS
 from planning.reports.pages.filters import page_url
 from planning.spaces.models import PERSONAL
 
-_HISTORY = 6
+_HISTORY, _MOST_COMMITTED = 6, 50
 TONES = {"ok": "", "near": "warning", "at_risk": "warning", "over": "danger"}
 # What each is called, and the URL name of its page.
 _SOURCES = {
@@ -86,7 +86,7 @@ def budget(request: HttpRequest) -> HttpResponse:
         "limits": list(map(shown, report.limits)),
         "without_limit": list(map(shown, report.without_limit)),
         "proposal": list(map(shown, report.proposal or ())),
-        "committed": [_committed(one, categories) for one in report.committed or ()],
+        **_coming(report.committed or [], categories),
         "spaces": [(name, key, page_url("budgets", which, space_id=key)) for key, name in space_choices()],
         "currencies": [(code, page_url("budgets", which, currency=code)) for code in others],
         "previous_url": page_url("budgets", which, month=month_label(month - 1)),
@@ -104,16 +104,17 @@ def line(request: HttpRequest) -> HttpResponse:
     if not (found := _limited(request, report)):
         raise Refusal("NOT_FOUND", "Este limite não existe neste mês.")
     categories = Categories(report.space_id)
+    committed = [
+        one
+        for one in report.committed or ()
+        if found.category in (None, one.category) and found.group in (None, categories.look(one.category).group_id)
+    ]
     context = {
         "title": f"{found.name} em {month_name(report.month)}",
         "report": report,
         "line": found,
         "tones": TONES,
-        "committed": [
-            _committed(one, categories)
-            for one in report.committed or ()
-            if found.category in (None, one.category) and found.group in (None, categories.look(one.category).group_id)
-        ],
+        **_coming(committed, categories),
         "history": [
             (past, past.available_minor - past.spent_minor, _rows_url(report, found, past.month))
             for past in reversed(found.history or ())
@@ -194,6 +195,16 @@ def _line_urls(report: BudgetReport, line: NamedLine) -> dict[str, str]:
 def _rows_url(report: BudgetReport, line: NamedLine, month: str) -> str:
     subject = {"category": line.category, "group": line.group, "counts_as": "spending"}
     return transactions_url(_which(report), month=month, to=today(), **subject)
+
+
+def _coming(committed: list[Commitment], categories: Categories) -> dict[str, Any]:
+    """The soonest, and what the rest add up to."""
+    later = committed[_MOST_COMMITTED:]
+    return {
+        "committed": [_committed(one, categories) for one in committed[:_MOST_COMMITTED]],
+        "later_count": len(later),
+        "later_minor": sum(one.amount_minor for one in later),
+    }
 
 
 def _committed(one: Commitment, categories: Categories) -> dict[str, Any]:

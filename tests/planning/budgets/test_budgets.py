@@ -194,6 +194,17 @@ def test_the_pages_lead_to_the_rows(spend, client, administrator):
     assert "Sem limite próprio" in client.get("/orcamento/").text
 
 
+def test_the_page_lists_the_soonest_commitments_and_adds_up_the_rest(pluggy, bank, client, administrator):
+    for number in range(53):
+        bank.row("20/06" if number < 50 else "29/06", f"-{number + 1}.00", "Boleto agendado", pending=True)
+    pluggy.sync()
+    limit(6, 5000)
+    client.force_login(administrator)
+    page = client.get("/orcamento/").text
+    assert page.count("· Agendado") == 50
+    assert "156" in page.partition("E mais 3 pagamentos")[2].partition("</div>")[0]
+
+
 @given(st.lists(st.tuples(st.integers(0, 10**6), st.integers(-1000, 10**6)), min_size=2, max_size=12))
 def test_rollover_neither_makes_nor_loses_money(months):
     timeline = Timeline({month: Limit(minor, True) for month, (minor, _) in enumerate(months)})
