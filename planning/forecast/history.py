@@ -73,10 +73,14 @@ def _shelf(database: Hashable, cards: Set[str], today: date) -> dict[str, _Kept]
     return {}
 
 
+def database_of(view: View) -> Hashable:
+    """Versions count within one database only, which its accounts' ages tell from any other."""
+    return tuple(account.created_at for account in view.selection.every_account)
+
+
 def history_of(view: View, today: date) -> History:
     cards = frozenset(key for key, facts in view.household.accounts.items() if facts.is_card)
-    # Versions count within one database only, which its accounts' ages tell from any other.
-    shelf = _shelf(tuple(account.created_at for account in view.selection.every_account), cards, today)
+    shelf = _shelf(database_of(view), cards, today)
     kept = shelf.get("latest")
     if kept and kept.version == view.version:
         return kept.history

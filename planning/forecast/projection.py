@@ -8,14 +8,15 @@ from functools import cached_property
 
 from finance.days import day_in_month, month_number, today
 from finance.money import DECIMALS, HOME_CURRENCY
+from finance.prepared import every
 from household.operations.refusals import Refusal
 from planning.accounts.roster import HouseholdAccount
 from planning.cards.cycles import Period
 from planning.cards.models import CardTerms
-from planning.cards.outlook import outlook
 from planning.entries.filters import Scope, View
 from planning.entries.kinds import SPENDING_KINDS, Kind
 from planning.forecast.agenda import Agenda
+from planning.forecast.bills import card_outlooks
 from planning.forecast.curves import Curve
 from planning.forecast.events import Bill, Event, Purse, events_of
 from planning.forecast.recent import Flow
@@ -38,7 +39,7 @@ class Projection:
         self.scope, self.last, self.detected = scope or Scope(), last, detected
         self.view, self._last_asked = View(self.scope), dict[str, tuple[date, Period]]()
         self.agenda = Agenda(self.view, last)
-        self.today, self.cards = self.agenda.today, {card.id: card for card in outlook()}
+        self.today, self.cards = self.agenda.today, card_outlooks(self.view, self.agenda.today)
         self.banks = {key: account for key, account in self.agenda.accounts.items() if self._covers(account)}
         if self.view.families and not self.banks:
             raise Refusal.of_field("account_ids", "Escolha uma conta bancária: as faturas saem da conta que as paga.")
@@ -74,9 +75,7 @@ class Projection:
     @cached_property
     def guessed_payers(self) -> set[str]:
         """The cards that nobody has said, and no recent row shows, which account pays."""
-        said = {
-            self.agenda.family(key) for key in CardTerms.objects.exclude(paid_from=None).values_list("pk", flat=True)
-        }
+        said = {self.agenda.family(terms.account_id) for terms in every(CardTerms) if terms.paid_from_id}
         paid = {(r.account_id, r.other_account_id) for r in self.agenda.history.recent.having(Kind.BILL_PAYMENT)}
         payers = ((key, self._payer(key)) for key in self.cards.keys() - said)
         return {key for key, payer in payers if payer and paid.isdisjoint({(payer, key), (payer, "")})}

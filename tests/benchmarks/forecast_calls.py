@@ -11,12 +11,7 @@ CALLS = [
     Call("Forecast, 3 months", FORECAST, page="/proximos/"),
     Call("Forecast, 12 months", FORECAST, {"to": str(today() + timedelta(365))}, "/proximos/?meses=12"),
     Call("Recurrences", "get_recurrences", page="/proximos/recorrencias/"),
-    Call(
-        "10 x R$ 400",
-        "simulate_purchase",
-        PURCHASE,
-        "/proximos/simular/?parcelas=10&valor=400",
-    ),
+    Call("10 x R$ 400", "simulate_purchase", PURCHASE, "/proximos/simular/?parcelas=10&valor=400"),
     step("save_recurrence", e.recurrence_terms),
     step("delete_recurrence", lambda d: {"id": e.new_recurrence(d)}),
 ]

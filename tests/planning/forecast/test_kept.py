@@ -1,18 +1,21 @@
-"""The history that a process keeps is always what reading everything again would give."""
+"""What a process keeps is always what reading everything again would give."""
 
 from datetime import date, timedelta
 from random import Random
 
 import pytest
-from django.db import transaction
+from django.db import connection, transaction
+from django.test.utils import CaptureQueriesContext
 
 from finance.days import today
+from household.operations.callers import OPERATOR
+from planning.cards.plan_edits import save_installment_plan
 from planning.entries.filters import Scope, View
 from planning.forecast import history
 from planning.forecast.plans import Seen, Terms
 from planning.forecast.recent import Recent
 from planning.forecast.settling import proof_of, proofs_among
-from tests.planning.forecast.asking import listed, rent
+from tests.planning.forecast.asking import card_with_cycle, due, listed, rent
 from tests.planning.reading import edit
 from tests.plans import on_sqlite, plans_of
 
@@ -68,6 +71,30 @@ def test_what_a_write_saw_before_it_rolled_back_is_not_kept(rows, read, django_c
     edit(rows["SPOTIFY"], amount_minor="-2300")
     assert View(Scope()).version == undone
     assert amounts()["spotify"] == -23_00
+
+
+def test_the_bills_are_kept_until_the_next_write_and_never_from_one_that_rolls_back(
+    pluggy, item, bank, django_capture_on_commit_callbacks
+):
+    card = card_with_cycle(item)
+    row = card.row("08/06", "150.00", "Mercado")
+    pluggy.sync()
+
+    def owed():
+        with django_capture_on_commit_callbacks(execute=True):
+            return -due()[0][1]
+
+    assert owed() == 150_00
+    with CaptureQueriesContext(connection) as queries:
+        assert owed() == 150_00
+    assert not any("planning_bill" in query["sql"] for query in queries)
+    with django_capture_on_commit_callbacks(execute=True), transaction.atomic():
+        sofa = {"description": "Sofá", "account_id": card.id, "total_minor": 40_00, "installments": 2}
+        save_installment_plan(OPERATOR, sofa)
+        assert -due()[0][1] == 170_00
+        transaction.set_rollback(True)
+    edit(row, note="feira")
+    assert owed() == 150_00
 
 
 @on_sqlite
