@@ -3,12 +3,16 @@
 import multiprocessing
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from django.db import connection, connections
 
+from household.fair_sqlite3 import base
 from household.fair_sqlite3.line import line_at
-from household.operations.transactions import write_lock
+from household.operations.models import Revision
+from household.operations.transactions import snapshot, write_lock
+from tests.plans import on_sqlite
 from tests.running import wait_until
 
 fork = multiprocessing.get_context("fork")
@@ -68,3 +72,16 @@ def test_the_line_passes_over_whoever_died_or_outstayed_their_patience(tmp_path)
             assert (is_first(), is_next_first()) == (True, False)
     finally:
         ahead.kill()
+
+
+@on_sqlite
+@pytest.mark.django_db(transaction=True)
+def test_a_long_log_is_ended_by_a_writer_and_never_by_a_reader(monkeypatch):
+    log = Path(f"{connection.settings_dict['NAME']}-wal")
+    take_a_turn()
+    monkeypatch.setattr(base, "LONGEST_LOG", 1)
+    with snapshot():
+        Revision.objects.get()
+    assert log.stat().st_size > 0
+    take_a_turn()
+    assert log.stat().st_size == 0
