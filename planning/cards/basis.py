@@ -23,11 +23,11 @@ from planning.entries.models import Entry
 from planning.entries.rows import EntryRow, Part, entry_id
 from planning.spaces.cycles import cycle_of
 
-__all__ = ["Basis", "entries_by"]
+__all__ = ["ENTRIES", "Basis", "Redating", "entries_by"]
 
 Table = TypeVar("Table", bound=Model)
 
-_ENTRIES = Entry._meta.db_table
+ENTRIES = Entry._meta.db_table
 _NAMED = r"%\((\w+)\)s"
 _OFF_BILLS = ", ".join(f"'{kind}'" for kind in (*NEVER_BILLED, Kind.BILL_PAYMENT))
 # Of a card's rows, those that never move.
@@ -47,19 +47,19 @@ def entries_by(
     query = Redating(moves_by(basis, first, last, account_ids), EntryRow._fields)
     on_cards = query.among("e.account_id", query.moves.wallet.cards)
     if basis == "purchase":
-        query.select(f"{_ENTRIES} e WHERE NOT {on_cards} OR e.plan_id = '' OR {_FIXED}")
-        query.select_whole_plans(_ENTRIES, f"NOT {_FIXED}")
+        query.select(f"{ENTRIES} e WHERE NOT {on_cards} OR e.plan_id = '' OR {_FIXED}")
+        query.select_whole_plans(ENTRIES, f"NOT {_FIXED}")
     else:
-        query.select(f"{_ENTRIES} e WHERE NOT {on_cards} OR {_FIXED}")
-        query.select_bills(f"{_ENTRIES} e WHERE e.part >= {Part.WHOLE}")
+        query.select(f"{ENTRIES} e WHERE NOT {on_cards} OR {_FIXED}")
+        query.select_bills(f"{ENTRIES} e WHERE e.part >= {Part.WHOLE}")
         query.select_bills(
-            f"{NotableEntry._meta.db_table} n CROSS JOIN {_ENTRIES} e WHERE n.part = {Part.PRINCIPAL} "
+            f"{NotableEntry._meta.db_table} n CROSS JOIN {ENTRIES} e WHERE n.part = {Part.PRINCIPAL} "
             f"AND e.id = n.event_id || '{entry_id('', Part.PRINCIPAL)}'",
             moves_last=True,
         )
     query.select_events()
     # SQLite takes a column's type, which is what makes a date of it, from the first or the last of a union's queries.
-    query.select(f"{_ENTRIES} e WHERE 1 = 0")
+    query.select(f"{ENTRIES} e WHERE 1 = 0")
     return query.instead_of(Entry)
 
 
@@ -84,7 +84,7 @@ class Redating:
         }
         # An event's entries have ids that start with its own.
         its = "e.id BETWEEN m.key AND m.key || '~~' AND e.event_id = m.key AND e.account_id = m.card"
-        source = f"{self._table_of(self.moves.events)} CROSS JOIN {_ENTRIES} e WHERE {its} AND NOT {_FIXED}"
+        source = f"{self._table_of(self.moves.events)} CROSS JOIN {ENTRIES} e WHERE {its} AND NOT {_FIXED}"
         self.select(source, "m.day", {**copies, **(changed or {})})
 
     def select_bills(self, source: str, moves_last: bool = False) -> None:

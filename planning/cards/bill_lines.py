@@ -14,7 +14,7 @@ from finance.days import month_number
 from finance.minor_field import MinorSum, from_column
 from finance.prepared import prepared
 from planning.cards.card import Card
-from planning.cards.card_entries import LINE_COLUMNS, billed_entries, line_from, line_of, on_bills
+from planning.cards.card_entries import LINE_COLUMNS, line_from, line_of, on_bills, parts_of
 from planning.cards.edited import Edited
 from planning.cards.lines import Line
 from planning.cards.models import BillTotal, PurchaseTotal
@@ -132,7 +132,7 @@ class BillLines:
             return []
         found = _loose_parts(self.card.id, self._unknown_ids, min(bought[0][0], first), (first, last))
         loaded = plan_ids(self.plans)
-        return [part for row in found if (part := line_from(*row)).plan_id not in loaded]
+        return [part for row in found if row[0] not in self._edited and (part := line_from(*row)).plan_id not in loaded]
 
     def _anchors(self) -> Iterable[Line]:
         """For each whole plan with a loose part: its last part on a bank's bill, or else its first."""
@@ -146,8 +146,7 @@ class BillLines:
         if wanted and (known := self._bill_ids & numbers.keys()):  # most have one on the latest bill
             consider(_parts_on(self.card.id, max(known, key=numbers.__getitem__)))
         if others := wanted - anchors.keys():
-            placed = Q(bill_id__in=numbers) | Q(installment=1)
-            consider(fetch(billed_entries().filter(placed, plan_id__gt="", plan_id__in=others), *LINE_COLUMNS))
+            consider(_first_or_billed(tuple(sorted(others)), self._unknown_ids))
         return anchors.values()
 
 
@@ -185,3 +184,9 @@ def _loose_parts(card_id: str, bill_ids: tuple[str, ...], bought: date, days: Da
 @prepared
 def _parts_on(card_id: str, bill_id: str) -> QuerySet[Any, Any]:
     return on_bills(card_id, [bill_id]).exclude(plan_id="").values_list(*LINE_COLUMNS)
+
+
+@prepared
+def _first_or_billed(plan_ids: tuple[str, ...], unknown_ids: tuple[str, ...]) -> QuerySet[Any, Any]:
+    parts = parts_of(plan_ids).filter(Q(installment=1) | ~Q(bill_id__in=unknown_ids))
+    return parts.values_list(*LINE_COLUMNS)

@@ -30,6 +30,10 @@ def on_bills(card_id: str, bill_ids: Collection[str]) -> QuerySet[Entry]:
     return billed_entries().filter(part__gte=Part.WHOLE, account_id=card_id, bill_id__in=bill_ids)  # `entry_by_bill`
 
 
+def parts_of(plan_ids: Collection[str]) -> QuerySet[Entry]:
+    return billed_entries().filter(plan_id__gt="", plan_id__in=plan_ids)  # `entry_by_plan`
+
+
 def line_from(
     key: str, day: date, magnitude: Any, debit: bool, currency: str, kind: str, pending: bool,
     bill_id: str, card_number: str, plan_id: str, number: int | None,

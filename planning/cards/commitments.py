@@ -19,7 +19,7 @@ from household.operations.registry import reads
 from household.operations.schemas import Id, Output
 from planning.accounts.roster import roster
 from planning.cards.names import cards_named
-from planning.cards.plan_order import PlanTotal, parts_after, whole_plans_of
+from planning.cards.plan_order import PlanTotal, parts_after
 from planning.cards.plans import Unsent
 from planning.cards.sources import CardRows
 from planning.entries.filters import Freshness, Scope, View
@@ -84,8 +84,9 @@ class _Parts(NamedTuple):
 
 
 def _coming(card_ids: Collection[str], day: date, space_id: str | None) -> Iterator[_Parts]:
-    plans = CardRows(card_ids).plans(day)
-    whole = whole_plans_of(card_ids, plans)
+    rows = CardRows(card_ids)
+    plans = rows.plans(day)
+    whole = rows.whole_besides(plans)
     if space_id:
         spaces = dict(fetch_by(Entry, ("id", "space_id"), id=[plan.last.id for plan in plans]))
         plans, whole = [plan for plan in plans if spaces[plan.last.id] == space_id], whole & Q(space_id=space_id)

@@ -71,6 +71,7 @@ class Calendar:
         periods = periods or [cycle.period(month_number(date(2000, 1, 1)))]
         self._known, self._closings = periods, [period.closing for period in periods]
         self._before, self._after = cycle.month_before(periods[0]), cycle.month_after(periods[-1])
+        self._dues = {period.due: number for number, period in enumerate(periods)}
         self._numbers: dict[date, int] = {}
 
     def __getitem__(self, number: int) -> Period:
@@ -94,6 +95,8 @@ class Calendar:
 
     def number_due(self, day: date) -> int:
         """Of the bill that is due nearest to that day."""
+        if day in self._dues:
+            return self._dues[day]
         number = self.number_on(day)
         return min(range(number - 3, number + 2), key=lambda other: abs(self[other].due - day))
 

@@ -12,6 +12,8 @@ from planning.cards.plan_edits import save_installment_plan
 from planning.cards.terms import save_card
 from planning.categories.forms import CategoryField
 
+_AT_EACH_END = 50  # of a long bill: an estimate goes wrong near a closing day
+
 
 def _number(label: str, *, required: bool = False, help_text: str = "") -> forms.IntegerField:
     widget = forms.TextInput({"class": "short", "inputmode": "numeric"})
@@ -43,10 +45,14 @@ class MoveForm(OperationForm):
             ("", "A fatura estimada pela data da compra"),
         ]
         self.initial["bill_due"] = str(after)
+        rows = [row for row in bill.rows if row.placed_by and not row.payment]
+        if len(rows) > 2 * _AT_EACH_END:
+            middle = slice(_AT_EACH_END, -_AT_EACH_END)
+            rows[middle] = [row for row in rows[middle] if row.placed_by == "person"]
+            self.fields["transaction_ids"].help_text = "Aparecem os mais próximos do começo e do fim da fatura."
         self.fields["transaction_ids"].choices = [  # type: ignore[attr-defined]
             (row.id, f"{row.date:%d/%m} · {row.description} · {format_money(row.owed_minor or 0, bill.currency)}")
-            for row in bill.rows
-            if row.placed_by and not row.payment
+            for row in rows
         ]
         return self
 

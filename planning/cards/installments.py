@@ -21,7 +21,7 @@ from planning.cards.lines import Line
 from planning.cards.names import cards_named
 from planning.cards.outlook import bill_id
 from planning.cards.placement import Placement
-from planning.cards.plan_order import Lineup, Place, PlanTotal, whole_plans_of
+from planning.cards.plan_order import Lineup, Place, PlanTotal
 from planning.cards.plans import Plan, Unsent
 from planning.cards.sources import CardRows, plan_ids
 from planning.cards.wallet import Wallet
@@ -92,7 +92,7 @@ def get_installments(caller: Caller, query: PlanQuery) -> Plans:
     else:
         with_finished = query.include_finished or bool(query.text)
         plans = wallet.rows.plans(None if with_finished else day)
-        whole = whole_plans_of(wallet.cards, plans)
+        whole = wallet.rows.whole_besides(plans)
         if query.text:
             found = Entry.objects.filter(view.on_details, purchase_day__gt=date.min, part__in=Part.LEADING)
             ids = {key for (key,) in fetch(found, "plan_id")}

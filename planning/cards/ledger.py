@@ -4,24 +4,21 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from django.db.models import Q
 from pydantic_core import from_json
 
-from finance.bulk import fetch
 from finance.contracts import BillPayment
 from finance.days import day_of
-from finance.minor_field import from_column
 from planning.cards.card import Card
-from planning.cards.card_entries import billed_entries, line_of, notable_ids
+from planning.cards.card_entries import line_of, notable_ids
 from planning.cards.lines import PAYMENT_KINDS
-from planning.cards.payments import Payment, once_each
+from planning.cards.payments import Payment, merged, once_each
 from planning.cards.placement import SETTLING, Placement
 from planning.cards.plans import Unsent
 from planning.cards.statements import Evidence, Statement, statements
 from planning.cards.wallet import Wallet
 from planning.entries.ids import entries_named
 from planning.entries.kinds import Kind, Reason
-from planning.entries.rows import EntryRow
+from planning.entries.rows import EntryRow, Part
 from planning.entries.store import entries_with
 from planning.matching.bills import CHARGE_MARK, DUE_DAYS
 
@@ -59,13 +56,13 @@ def ledger_of(wallet: Wallet, card_id: str) -> Ledger:
         card.bank_bills,
         lines.sums([entry for entry in notable if CHARGE_MARK in entry.id and entry.bill_id in lines.bank_ids]),
         {calendar.number_due(due): paid for due, paid in card.marks.items()},
-        once_each(_on_card(wallet, card, notable), _on_bills(card, first)),
+        merged(once_each(_on_card(wallet, card, notable)), _on_bills(card, first)),
         _by_bill(lines.placement, (part for plan in payable for part in plan.projected)),
         _by_bill(lines.placement, (part for plan in payable for part in plan.skipped)),
     )
     bills = statements(evidence, first)
     if debits := _at_banks(wallet, card, [bill for bill in bills if not bill.paid and bill.total > 0]):
-        evidence.payments = once_each(evidence.payments, debits)
+        evidence.payments = merged(evidence.payments, debits)
         bills = statements(evidence, first)
     bills = [bill for bill in bills if bill.number != first]  # what it owed to the bill before is not known
     return Ledger(wallet, card, bills, list(evidence.payments), evidence.open_number)
@@ -84,22 +81,18 @@ def _on_card(wallet: Wallet, card: Card, notable: Sequence[EntryRow]) -> Iterato
 
 def _at_banks(wallet: Wallet, card: Card, unpaid: list[Statement]) -> list[Payment]:
     """Debits of a bill's exact total that say they pay a card, and that no card shows."""
-    if not unpaid:
-        return []
-    debits = billed_entries().filter(
-        Q(kind=Kind.BILL_PAYMENT) | Q(reason=Reason.UNKNOWN_CARD),
-        magnitude__in={bill.total for bill in unpaid},
-        debit=True,
-        currency=card.currency,
-    )
-    columns = ("id", "source_day", "magnitude", "account_id", "reason", "other_id")
     return [
-        Payment(day, amount, "bank", key, paid_from=account)
-        for key, day, magnitude, account, reason, other_id in fetch(debits, *columns)
-        if (amount := from_column(magnitude))
-        and account not in wallet.cards
-        and (reason not in (Reason.PAYS_CARD, Reason.PAYS_BILL) or other_id in card.numbers)
-        and any(bill.total == amount and abs((bill.due - day).days) <= DUE_DAYS for bill in unpaid)
+        Payment(entry.source_day, entry.magnitude, "bank", entry.id, paid_from=entry.account_id)
+        for entry in entries_with(magnitude={bill.total for bill in unpaid})
+        if (entry.kind == Kind.BILL_PAYMENT or entry.reason == Reason.UNKNOWN_CARD)
+        and entry.part in Part.LEADING
+        and entry.debit
+        and entry.currency == card.currency
+        and entry.account_id not in wallet.cards
+        and (entry.reason not in (Reason.PAYS_CARD, Reason.PAYS_BILL) or entry.other_id in card.numbers)
+        and any(
+            bill.total == entry.magnitude and abs((bill.due - entry.source_day).days) <= DUE_DAYS for bill in unpaid
+        )
     ]
 
 
@@ -117,7 +110,7 @@ def _on_bills(card: Card, first: int | None) -> list[Payment]:
             due = card.calendar[number if is_own else number - 1].due
             day = day_of(payment["payment_date"]) if "payment_date" in payment else due
             payments += [Payment(day, amount, "bill")] if amount else []
-        found = once_each(found, payments) if payments else found
+        found = merged(found, payments) if payments else found
     return found
 
 

@@ -3,8 +3,6 @@
 A row's bill and a plan's end are edits, so that they follow the event.
 """
 
-import re
-
 from django.db import models
 
 from finance.minor_field import MinorField
@@ -12,7 +10,7 @@ from finance.models import Account
 from household.fields import KeyField
 from household.operations.models import Revised
 from planning.cards.lines import NEVER_BILLED, PAYMENT_KINDS
-from planning.cards.plans import PAYING_EARLY
+from planning.cards.plans import says_early
 from planning.entries.kinds import Kind
 from planning.entries.models import EntryRollup
 from planning.entries.rows import EntryRow, Part
@@ -22,7 +20,6 @@ BILL_EDIT, PLAN_EDIT = "bill", "plan_state"
 
 _FILING = ("account_id", "space_id", "person_id", "category", "kind", "debit", "currency")
 _NOTABLE_KINDS = frozenset({Kind.BILL_PAYMENT, Kind.REFUND})
-_paying_early = re.compile("|".join(PAYING_EARLY)).search
 
 
 class CardTerms(Revised):
@@ -137,5 +134,5 @@ class NotableEntry(EntryRollup):
         if entry.part == Part.PRINCIPAL or (kind := entry.source_kind) in _NOTABLE_KINDS:
             return True
         if kind == Kind.SPENDING:
-            return CHARGE_MARK in entry.id or _paying_early(entry.search) is not None
+            return CHARGE_MARK in entry.id or says_early(entry.search) is not None
         return kind in PAYMENT_KINDS and not entry.debit

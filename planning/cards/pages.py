@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import date
 from typing import Any, NamedTuple
 
+from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
@@ -15,25 +16,16 @@ from household.operations.callers import Caller
 from household.operations.changes import not_found
 from planning.cards.bills import BillRow, BriefBill, FullBill
 from planning.cards.forms import MoveForm, TermsForm
+from planning.cards.labels import STATUSES
 from planning.cards.listing import ListedCard, get_cards
 from planning.cards.names import parse_bill_id
-from planning.cards.statements import Status
 from planning.cards.terms import save_card
 from planning.cards.wallet import Wallet
 from planning.charts import Bars, Series, month_labels
 from planning.spaces.models import CardSetting
 
-STATUSES: dict[Status, tuple[str, str]] = {
-    "future": ("Futura", ""),
-    "open": ("Aberta", "info"),
-    "closed": ("Fechada", "warning"),
-    "paid": ("Paga", "good"),
-    "partly_paid": ("Paga em parte", "warning"),
-    "financed": ("Parcelada", "warning"),
-    "overdue": ("Vencida", "danger"),
-    "unconfirmed": ("Sem confirmação", ""),
-}
 _MONTHS_SHOWN, _MONTHS_AHEAD_DRAWN = 6, 5
+_ROWS_SHOWN = 100
 _MARKS = {"paga": True, "pendente": False}
 
 
@@ -109,10 +101,12 @@ def bill(request: HttpRequest, id: str) -> HttpResponse:
     owner, shown = _bill(request, id)
     ending = request.GET.get("final", "")
     rows = [row for row in shown.rows if not row.payment and ending in ("", row.card_number)]
+    page = Paginator(rows, _ROWS_SHOWN).get_page(request.GET.get("cursor"))
     context = {
         "card": owner,
         "bill": shown,
-        "rows": [_shown(row, shown) for row in rows],
+        "rows": [_shown(row, shown) for row in page],
+        "next_page": page.has_next() and page.next_page_number(),
         "ending": ending,
         "endings": _ending_names(owner.id),
         "movable": any(row.placed_by and not row.payment for row in shown.rows),

@@ -18,7 +18,7 @@ class Payment(NamedTuple):
     paid_from: str = ""  # the account, where its debit is known
 
 
-def once_each(on_card: Iterable[Payment], *others: Iterable[Payment]) -> list[Payment]:
+def once_each(on_card: Iterable[Payment]) -> list[Payment]:
     """By day. A payment that was reversed is left out, and so is the echo of one in other words."""
     kept: list[Payment] = []
     for payment in sorted(on_card, key=lambda payment: (payment.day, -payment.amount, payment.entry_id)):
@@ -27,15 +27,20 @@ def once_each(on_card: Iterable[Payment], *others: Iterable[Payment]) -> list[Pa
             kept = [other for other in kept if other not in same[-1:]]
         elif not any(_echoes(payment, other) for other in same):
             kept.append(payment)
-    for reported in others:
-        unmatched = list(kept)
-        for payment in sorted(reported):
-            near = (o for o in unmatched if o.amount == payment.amount and _apart(o, payment) <= PAYMENT_DAYS)
-            if twin := next(near, None):
-                unmatched.remove(twin)
-                kept[kept.index(twin)] = twin._replace(paid_from=twin.paid_from or payment.paid_from)
-            else:
-                kept.append(payment)
+    return sorted(kept)
+
+
+def merged(known: Iterable[Payment], reported: Iterable[Payment]) -> list[Payment]:
+    """By day. A payment that both have counts once."""
+    kept = list(known)
+    unmatched = list(kept)
+    for payment in sorted(reported):
+        near = (o for o in unmatched if o.amount == payment.amount and _apart(o, payment) <= PAYMENT_DAYS)
+        if twin := next(near, None):
+            unmatched.remove(twin)
+            kept[kept.index(twin)] = twin._replace(paid_from=twin.paid_from or payment.paid_from)
+        else:
+            kept.append(payment)
     return sorted(kept)
 
 

@@ -7,13 +7,12 @@ from typing import Literal
 from finance.days import add_months
 from planning.cards.cycles import Calendar
 from planning.cards.lines import Line
-from planning.cards.plans import Unsent
+from planning.cards.plans import DRIFT, Unsent
 
 PlacedBy = Literal["bank", "person", "estimate"]
 
 # A purchase this near the closing day may be settled too late for that bill.
 SETTLING = timedelta(days=7)
-_DRIFT = timedelta(days=15)
 
 
 class Placement:
@@ -50,6 +49,6 @@ class Placement:
         """One part a bill, however the closing day drifts; but a part that was brought forward goes by its day."""
         anchor = self._anchors[part.plan_id]
         apart = part.number - anchor.number
-        if abs(add_months(anchor.day, apart) - part.day) <= _DRIFT:
+        if abs(add_months(anchor.day, apart) - part.day) <= DRIFT:
             return self.number_of(anchor) + apart
         return self.calendar.number_on(part.day)

@@ -1,6 +1,6 @@
 """Which plans a list has, in what order, and what is left of them all, without loading the whole ones."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from datetime import date, timedelta
 from typing import NamedTuple
 
@@ -13,7 +13,6 @@ from household.operations.schemas import Output
 from planning.cards.lines import NEVER_BILLED
 from planning.cards.models import PurchaseTotal
 from planning.cards.plans import Plan
-from planning.cards.sources import plan_ids
 from planning.entries.models import Entry
 from planning.entries.rows import Part
 
@@ -46,7 +45,7 @@ class Lineup:
             self._count(plan.last.currency, 1, sum(part.owed for part in coming))
 
     def add_running(self, whole: Q) -> None:
-        """`whole` is from `whole_plans_of`."""
+        """`whole` is from `CardRows.whole_besides`."""
         coming = parts_after(self.today, whole).values_list("plan_id", "currency")
         for plan_id, currency, ends, left in run(sql_of(coming.annotate(Max("day"), left=MinorSum("magnitude")))):
             self.places.append(_place(plan_id, date.fromisoformat(str(ends)), is_running=True))
@@ -69,11 +68,6 @@ class Lineup:
         total = self.totals.get(currency) or self.totals.setdefault(currency, PlanTotal(currency=currency))
         total.count += count
         total.left_minor += left
-
-
-def whole_plans_of(card_ids: Collection[str], loaded: Collection[Plan]) -> Q:
-    """On entries or on their rollup, given the plans that `CardRows.plans` loaded."""
-    return Q(account_id__in=card_ids) & ~Q(plan_id__in=plan_ids(loaded))
 
 
 def parts_after(day: date, whole: Q) -> QuerySet[Entry]:

@@ -10,11 +10,10 @@ from household.operations.callers import Caller
 from planning.cards.commitments import get_card_commitments
 from planning.cards.forms import NewPlanForm, PlanForm
 from planning.cards.installments import ListedPlan, get_installments
+from planning.cards.labels import ENDINGS
 from planning.cards.plan_edits import delete_installment_plan, save_installment_plan
 from planning.charts import Bars, Series, month_labels
 from planning.entries.shown import Names
-
-ENDINGS = {"paid_early": "Quitada antes", "refunded": "Estornada", "finished": "Concluída"}
 
 
 def installments(request: HttpRequest) -> HttpResponse:

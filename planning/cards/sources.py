@@ -8,20 +8,23 @@ from collections import defaultdict
 from collections.abc import Collection
 from datetime import date
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 
 from finance.bulk import fetch
 from finance.days import add_months, month_number
-from finance.models import Transaction
-from finance.prepared import fetch_by, prepared
-from planning.cards.card_entries import LINE_COLUMNS, billed_entries, line_from, notable_ids
+from finance.prepared import prepared
+from planning.cards.card_entries import LINE_COLUMNS, line_from, notable_ids, parts_of
 from planning.cards.edited import Edited, edited_on
+from planning.cards.endings import Settlement, find_endings
+from planning.cards.lines import Line
 from planning.cards.models import PurchaseTotal
-from planning.cards.plans import PAYING_EARLY, Plan, Settlement, claims, find_endings, joined
+from planning.cards.plans import PAYING_EARLY, Plan, says_early
+from planning.cards.rejoining import joined
 from planning.entries.kinds import Kind
 from planning.entries.models import Entry
+from planning.entries.sources import load_household, load_rows
 from planning.entries.store import entries_with
 from planning.matching.bills import CHARGE_MARK
 from planning.matching.rows import read_text
@@ -45,47 +48,50 @@ class CardRows:
         ids.update(also, (edited.entry.plan_id for edited in self.edited.values()))
         return self.with_ids(ids - {""})
 
+    def whole_besides(self, loaded: Collection[Plan]) -> Q:
+        """The whole plans' entries, or their rollup, given what `plans` returned."""
+        edited = {one.entry.plan_id for one in self.edited.values()}  # one whose parts were all deleted is not loaded
+        return Q(account_id__in=self.card_ids) & ~Q(plan_id__in=plan_ids(loaded) | edited)
+
     def with_ids(self, ids: Collection[str]) -> list[Plan]:
         by_card = defaultdict(list)
         for plan in self._load(ids):
             by_card[plan.card_id].append(plan)
-        return [plan for card_id, found in by_card.items() for plan in self._completed(card_id, found)]
+        return [plan for card_id, found in by_card.items() for plan in _completed(card_id, found)]
 
     def _load(self, ids: Collection[str]) -> list[Plan]:
         plans: dict[str, Plan] = {}
-        columns = ("account_id", "installments", "purchase_day", "merchant", *LINE_COLUMNS)
-        for card_id, count, day, merchant, *row in (
-            fetch(billed_entries().filter(plan_id__gt="", plan_id__in=ids), *columns) if ids else ()
-        ):
+        columns = ("account_id", "installments", "purchase_day", "merchant", "search", *LINE_COLUMNS)
+        for card_id, count, day, merchant, search, *row in fetch(parts_of(ids), *columns) if ids else ():
             edited = self.edited.get(row[0])
             if line := edited.line if edited else line_from(*row):
                 if not (plan := plans.get(line.plan_id)):
                     plan = plans[line.plan_id] = Plan(line.plan_id, card_id, count, day, _naming(merchant), [])
+                    plan.says_early = says_early(search) is not None
                 plan.parts.append(line)
                 plan.word = (edited and edited.word) or plan.word
         for plan in plans.values():
             plan.parts.sort(key=lambda part: part.number)
         return list(plans.values())
 
-    def _completed(self, card_id: str, plans: list[Plan]) -> list[Plan]:
-        if any(plan.parts[0].number > 1 for plan in plans):
-            first_day = (
-                Transaction.objects.filter(account=card_id).order_by("date").values_list("date", flat=True).first()
-            )
-            plans = joined(plans, first_day or date.max)
-        settlements = _settlements(card_id, add_months(min(plan.last.day for plan in plans), -1))
-        find_endings(plans + self._rivals(card_id, plans, settlements), settlements)
-        return plans
 
-    def _rivals(self, card_id: str, plans: list[Plan], settlements: list[Settlement]) -> list[Plan]:
-        """Other plans that a refund of one of those could as well be of."""
-        claimed = [plan for plan, settlement in claims(plans, settlements) if not settlement.purchase_id]
-        if not claimed:
-            return []
-        merchants = [merchant for (merchant,) in fetch_by(Entry, ["merchant"], id=[plan.last.id for plan in claimed])]
-        since = add_months(min(plan.last.day for plan in claimed), -2)
-        parts = fetch(Entry.objects.filter(merchant__in=merchants, day__gte=since), "account_id", "plan_id")
-        return self._load({key for account_id, key in parts if key and account_id == card_id} - plan_ids(plans))
+def _completed(card_id: str, plans: list[Plan]) -> list[Plan]:
+    plans = joined(plans, _Witness(card_id))
+    find_endings(plans, _settlements(card_id, add_months(min(plan.last.day for plan in plans), -1)))
+    return plans
+
+
+class _Witness(NamedTuple):
+    card_id: str
+
+    def purchase_day(self, part: Line) -> date | None:
+        (entry,) = entries_with(id=[part.id])
+        return next((row.purchase_day for row in load_rows(load_household(), [entry.row_id])), None)
+
+    def has_rows_around(self, day: date) -> bool:
+        # Parts prove nothing: some banks date them on their purchase, long before the card's history starts.
+        rows = Entry.objects.filter(account_id=self.card_id, plan_id="", day__range=(add_months(day, -1), day))
+        return rows.exists()
 
 
 def plan_ids(plans: Collection[Plan]) -> set[str]:

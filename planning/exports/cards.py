@@ -4,6 +4,7 @@ from household.operations.callers import Caller
 from household.operations.schemas import Id, Input
 from planning.cards.commitments import CommitmentQuery, get_card_commitments
 from planning.cards.installments import PlanQuery, get_installments
+from planning.cards.labels import ENDINGS, STATUSES
 from planning.cards.listing import CardQuery, get_cards
 from planning.entries.shown import Names
 from planning.exports.sheets import Rows
@@ -17,8 +18,6 @@ class OneBill(Input):
 @table("Faturas", "Cartão; Fechamento; Vencimento; Situação; Moeda; Total; Pago; Falta pagar; Estimada")
 def bills(caller: Caller, query: CardQuery) -> Rows:
     """The cards' bills that are due in a period."""
-    from planning.cards.pages import STATUSES
-
     for card in get_cards.function(caller, query).cards:
         for one in card.bills:
             figures = amounts(one.currency, one.total_minor, one.paid_minor, one.left_minor)
@@ -44,8 +43,6 @@ def bill(caller: Caller, query: OneBill) -> Rows:
 )
 def installments(caller: Caller, query: PlanQuery) -> Rows:
     """Purchases in instalments."""
-    from planning.cards.plan_pages import ENDINGS
-
     names = Names()
     for plan in get_installments.function(caller, query).plans:
         where = names.accounts.get(plan.account_id), names.categories.look(plan.category or "").name

@@ -11,6 +11,7 @@ CALLS = [
         lambda client: f"/cartoes/faturas/{e.bill(client)}/",
     ),
     Call("Instalments", "get_installments", page="/cartoes/parcelas/"),
+    Call("Instalments, finished ones too", "get_installments", {"include_finished": True}),
     Call("Card commitments, 12 months", "get_card_commitments"),
     Call("Spending, 12 months by purchase date", "get_spending", {"basis": "purchase", **YEAR}),
     Call("Spending, 12 months by bill", "get_spending", {"basis": "bill", **YEAR}),

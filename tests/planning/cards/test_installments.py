@@ -8,7 +8,7 @@ from household.operations.callers import OPERATOR
 from household.operations.refusals import Refusal
 from planning.cards.installments import get_installments
 from planning.cards.plan_edits import delete_installment_plan, save_installment_plan
-from tests.planning.cards.reading import commitments, manual_card, plans, totals
+from tests.planning.cards.reading import commitments, manual_card, on_bill, plans, totals
 from tests.planning.reading import assert_equal_to_a_rebuild, edit, month
 
 
@@ -78,6 +78,53 @@ def test_a_financed_bills_parts_are_commitments_in_full(pluggy, card):
     assert commitments(4) == [0, 11000, 11000, 0]
 
 
+class TestPartsWithNoBeginning:
+    """Each could be the next part of a plan, or of another purchase at that shop."""
+
+    def test_on_one_day_they_are_two_purchases(self, pluggy, card):
+        card.row("01/01", "5.00", "PADARIA")
+        card.row("11/05", "20.00", "Livraria 2/6")
+        card.row("11/05", "20.00", "Livraria 3/6")
+        pluggy.sync()
+        assert (len(plans()), commitments(5)) == (2, [0, 4000, 4000, 2000, 0])
+
+    def test_on_one_bill_they_are_two_purchases(self, pluggy, card):
+        card.row("01/04", "5.00", "PADARIA")
+        bill = card.bill("10/06", "40.00", closing="03/06")
+        card.row("05/05", "20.00", "Livraria 1/3", **on_bill(bill))
+        card.row("28/05", "20.00", "Livraria 2/3", **on_bill(bill))
+        pluggy.sync()
+        assert len(plans()) == 2
+
+    def test_the_banks_purchase_date_tells_them_apart(self, pluggy, card):
+        card.row("01/01", "5.00", "PADARIA")
+        card.part("11/04", "20.00", "LIVRARIA", 1, 6, "11/04")
+        card.part("11/05", "20.00", "LIVRARIA", 2, 6, "20/03")
+        pluggy.sync()
+        assert sorted(f"{plan.purchase_date:%d/%m}" for plan in plans()) == ["11/04", "20/03"]
+
+    def test_where_the_history_starts_they_are_two_purchases(self, pluggy, card):
+        card.part("01/01", "9.00", "ANTIGA", 5, 5, "01/01", card.bill("10/06", "49.00", closing="03/06"))
+        card.row("05/05", "20.00", "Livraria 1/3")
+        card.row("12/05", "20.00", "Livraria 2/3")
+        pluggy.sync()
+        assert len(plans(text="livraria")) == 2
+
+    @pytest.mark.parametrize("days", [("31/03", "01/05"), ("01/05", "04/05"), ("10/03", "10/05")])
+    def test_the_next_bills_part_is_the_same_purchase(self, pluggy, card, days):
+        card.row("02/04", "5.00", "PADARIA")
+        for number, day in enumerate(days, 1):
+            card.row(day, "20.00", f"Livraria {number}/4")
+        pluggy.sync()
+        assert [plan.total_minor for plan in plans()] == [8000]
+
+    def test_parts_charged_together_leave_nothing_to_project_months_later(self, pluggy, card):
+        for number in range(1, 13):
+            card.row(date(2025, 9 + min(number, 3), 5), "20.00", f"Livraria {number}/12")
+        pluggy.sync()
+        assert ([plan.status for plan in plans()], any(commitments())) == (["paid_early"], False)
+
+
 class TestEnding:
     @pytest.fixture
     def sofa(self, card):
@@ -133,6 +180,22 @@ def test_a_plan_is_found_by_its_note_and_the_list_is_paged(pluggy, card):
     assert (second.next_cursor, first.totals[0].left_minor) == (None, 10000)
 
 
+def test_whole_plans_and_the_others_are_one_list_through_its_pages(pluggy, card):
+    # The month of its first part, and how many of its three the bank sent.
+    shops = {"AZUL": (5, 3), "VERDE": (6, 1), "ROXA": (3, 3), "PRETA": (2, 2), "BRANCA": (1, 3), "CINZA": (1, 3)}
+    for name, (first, sent) in shops.items():
+        for number in range(1, sent + 1):
+            card.part(f"05/{first + number - 1:02d}", "10.00", name, number, 3, f"05/{first:02d}")
+    pluggy.sync()
+    names, cursor = [], None
+    for _ in shops:
+        page = get_installments(OPERATOR, {"include_finished": True, "limit": 1, "cursor": cursor})
+        names, cursor = [*names, page.plans[0].description], page.next_cursor
+        assert (page.totals[0].count, page.totals[0].left_minor) == (6, 3000)
+    assert (names[:4], set(names[4:]), cursor) == (["AZUL", "VERDE", "ROXA", "PRETA"], {"BRANCA", "CINZA"}, None)
+    assert commitments(3) == [0, 2000, 1000]
+
+
 class TestTypedPlans:
     def add(self, account_id, **more):
         purchase = {"description": "Geladeira", "total_minor": 40002, "installments": 4, "date": "2026-05-10"}
@@ -154,6 +217,11 @@ class TestTypedPlans:
         for state, june, ahead in (("paid_early", "300.01", 0), ("refunded", "100.01", 0), ("active", "100.01", 20000)):
             save_installment_plan(OPERATOR, {"id": key, "state": state})
             assert (plans()[0].status, month(6)[0], sum(commitments())) == (state, june, ahead)
+
+    def test_one_refunded_before_its_first_part_leaves_nothing(self, pluggy):
+        key = self.add(manual_card(), date="2026-06-20")
+        save_installment_plan(OPERATOR, {"id": key, "state": "refunded"})
+        assert (plans(), any(commitments()), any(totals().values())) == ([], False, False)
 
     @pytest.mark.parametrize(("day", "amount"), [("10", "100.01"), ("12", "100.02")])
     def test_the_banks_rows_replace_it_one_by_one(self, pluggy, card, day, amount):

@@ -18,6 +18,15 @@ def test_a_bill_names_its_gap_and_keeps_text_as_text(admin_client, filled):
     assert "&lt;b&gt;MERCADO" in page
 
 
+def test_a_long_bill_comes_a_hundred_rows_at_a_time(admin_client, pluggy, card):
+    for serial in range(1, 104):
+        card.row("10/06", f"{serial}.00", "FEIRA")
+    pluggy.sync()
+    pages = [admin_client.get(f"/cartoes/faturas/{bills()['10/07'].id}/?cursor={n}").text for n in ("x", 2)]
+    assert [(page.count("FEIRA"), "Mostrar mais" in page) for page in pages] == [(100, True), (3, False)]
+    assert admin_client.get(f"/cartoes/faturas/mover/{bills()['10/07'].id}/").text.count("FEIRA") == 100
+
+
 def test_the_forms(admin_client, card, filled):
     admin_client.post(f"/cartoes/ajustes/{card.id}/", {"limit_minor": "1.500,00"})
     assert CardTerms.objects.get().limit_minor == 150000
