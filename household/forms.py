@@ -15,6 +15,12 @@ from household.operations.registry import Operation
 
 KEY = "idempotency_key"
 ALREADY_SENT = "Este formulário já tinha sido enviado com outros dados. Confira e, se for o caso, envie de novo."
+# Django's own are stiff, and unlike those of the operations.
+LIMITS = {
+    "max_length": "Use no máximo %(limit_value)s caracteres.",
+    "min_value": "O mínimo é %(limit_value)s.",
+    "max_value": "O máximo é %(limit_value)s.",
+}
 
 
 class OperationForm(forms.Form):
@@ -25,6 +31,7 @@ class OperationForm(forms.Form):
     """
 
     operation: Operation[Any]
+    folded: tuple[str, ...] = ()  # seldom needed, so shown under "Mais detalhes"
 
     idempotency_key = forms.CharField(widget=forms.HiddenInput, required=False, initial=uuid4)
 
@@ -38,6 +45,16 @@ class OperationForm(forms.Form):
     @property
     def key(self) -> str | None:
         return self.data.get(KEY) or None
+
+    def full_clean(self) -> None:
+        for field in self.fields.values():
+            field.error_messages = {**LIMITS, **field.error_messages}
+        super().full_clean()
+
+    def unfolded(self) -> bool:
+        """Whether a folded field has an error or a value of its own, which must not go unseen."""
+        fields = [self[name] for name in self.folded if name in self.fields]
+        return any(one.errors or str(one.value() or "") not in ("", str(one.field.initial)) for one in fields)
 
     def payload(self) -> dict[str, Any]:
         """The operation's input. Override it where that is not simply the fields."""

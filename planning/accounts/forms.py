@@ -39,6 +39,10 @@ class AccountField(_IdField):
         super().__init__(**options)
         self.only, self.retired = only, retired
 
+    @property
+    def lacks_accounts(self) -> bool:
+        return self.required and not self.choices
+
     def offered(self, initial: object) -> list[tuple[str, str]]:
         def suits(account: HouseholdAccount) -> bool:
             return self.only(account) and (self.retired or not (account.hidden or account.closed))

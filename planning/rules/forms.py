@@ -164,6 +164,7 @@ class ImportForm(OperationForm):
     """A file is previewed; its text then comes back in `confirmed`, to be imported."""
 
     operation = import_rules
+    use_required_attribute = False  # or the file would be labelled as optional
     file = forms.FileField(
         label="Arquivo de regras (.json)", required=False, widget=forms.FileInput({"accept": ".json"})
     )

@@ -81,3 +81,12 @@ def test_days_are_typed_day_first():
     assert field.prepare_value(date(2027, 2, 3)) == "03/02/2027"
     with pytest.raises(ValidationError, match="31/01/2027"):
         field.clean("31/02/2027")
+
+
+def test_a_field_s_own_limit_is_worded_as_the_operations_word_theirs(browser_session):
+    assert "Use no máximo 120 caracteres." in browser_session.post("/notas/empresas/nova/", {"name": "x" * 121}).text
+
+
+def test_a_form_that_needs_an_account_says_so_while_there_is_none(browser_session):
+    assert "conecte ou crie a conta" in browser_session.get("/proximos/nova-recorrencia/").text
+    assert "conecte ou crie a conta" not in browser_session.get("/patrimonio/dividas/nova/").text

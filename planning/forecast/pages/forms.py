@@ -22,6 +22,7 @@ _TIMINGS = [
 
 class RecurrenceForm(OperationForm):
     operation = save_recurrence
+    folded = ("to_account_id", "timing", "day", "match_text")
 
     revision = RevisionField()
     name = forms.CharField(label="Nome")
@@ -40,7 +41,7 @@ class RecurrenceForm(OperationForm):
     )
     start = DayField(label="Primeira data")
     end = DayField(label="Até", required=False)
-    timing = forms.ChoiceField(label="Quando cai", choices=_TIMINGS)
+    timing = forms.ChoiceField(label="Quando cai", choices=_TIMINGS, initial="exact")
     day = forms.IntegerField(
         label="Dia do mês, ou qual dia útil",
         required=False,

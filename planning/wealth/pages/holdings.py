@@ -155,7 +155,7 @@ def asset_delete(request: HttpRequest, id: str) -> HttpResponse:
         delete_asset,
         {"id": id},
         title=f"Excluir {asset.name}?",
-        text="Some também do histórico. Se você vendeu, é melhor anotar o valor 0 no dia da venda.",
+        text="Sai também do histórico. Se você vendeu, é melhor anotar o valor 0 no dia da venda.",
         button="Excluir",
         done="Excluído.",
         back=_tab_of(asset),

@@ -59,6 +59,7 @@ def _select(label: str, choices: dict[str, str], required: bool) -> forms.Choice
 
 class LoanForm(InCurrency):
     operation = save_loan
+    folded = ("insurance_minor", "fee_minor", "outstanding_minor", "tolerance_percent", "account_id", "currency")
 
     name = forms.CharField(label="Nome")
     principal_minor = MoneyField(label="Valor emprestado", required=False)
