@@ -34,14 +34,16 @@ _PERIOD = ("month", "from", "to", "previous_from", "previous_to")
 class ReportForm(WhoseForm):
     measure = forms.ChoiceField(label="Mostrar", required=False, choices=MEASURE_NAMES.items())
     group_by = forms.ChoiceField(label="Por", required=False, choices=DIMENSION_NAMES.items())
-    against = forms.ChoiceField(label="Comparar com", required=False, choices=_AGAINST.items())
+    against = forms.ChoiceField(
+        label="Comparar com", required=False, choices=_AGAINST.items(), initial="previous_period"
+    )
     month = forms.CharField(label="Mês", required=False, widget=forms.HiddenInput)
     currency = CurrencyField()
     previous_from = DayField(label="Comparar de", required=False)
     previous_to = DayField(label="Comparar até", required=False)
     account_ids = AccountField(required=False, blank="Todas as contas")
     category = CategoryField(required=False, blank="Todas as categorias")
-    basis = forms.ChoiceField(label="Contar o cartão", required=False, choices=_BASES.items())
+    basis = forms.ChoiceField(label="Contar o cartão", required=False, choices=_BASES.items(), initial="installment")
     text = forms.CharField(label="Com o texto", required=False)
 
     def __init__(self, request: HttpRequest) -> None:
@@ -56,10 +58,10 @@ class ReportForm(WhoseForm):
         return filters
 
     def foremost(self) -> list[forms.BoundField]:
-        return [self[name] for name in ("measure", "group_by", "against", "basis")]
+        return [self[name] for name in ("measure", "group_by")]
 
     def others(self) -> list[forms.BoundField]:
-        names = ("account_ids", "category", "text", "from", "to", "previous_from", "previous_to")
+        names = ("account_ids", "category", "text", "basis", "from", "to", "against", "previous_from", "previous_to")
         return [*self.whose(), *(self[name] for name in names)]
 
 
@@ -73,7 +75,8 @@ def reports(request: HttpRequest) -> HttpResponse:
             raise
         context["complaint"] = " ".join(issue["message"] for issue in refusal.issues) or refusal.message
     ready_made = ("from", "to") if any(shown for *_, shown in context["periods"]) else ()
-    context["refined"] = any(field.value() for field in form.others() if field.name not in ready_made)
+    others = [one for one in form.others() if one.name not in ready_made]
+    context["refined"] = any(one.value() not in (None, "", one.field.initial) for one in others)
     return render(request, "planning/reports/report.html", context, status=400 if "complaint" in context else 200)
 
 

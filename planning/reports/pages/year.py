@@ -111,6 +111,7 @@ def income_tax(request: HttpRequest) -> HttpResponse:
     ]
     unfiled = transactions_url(_rows_of(filters, report), kind="spending", category=UNCATEGORISED)
     context = _frame(form, filters, report) | {"sections": sections, "uncategorised_url": unfiled}
+    context["found"] = any(lines for *_, lines in sections)
     return render(request, "planning/reports/income_tax.html", context)
 
 
