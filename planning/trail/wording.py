@@ -102,7 +102,8 @@ class Narrator:
             model = _model_of(first)
             text = f"{_VERBS[verb_of(first)]} {number(count)} registros"
             text += f" de {glossary.noun_of(model)}" if model else ""
-            examples = [name for change in group["sample"] if model and (name := self._name(model, change))]
+            names = [name for change in group["sample"] if model and (name := self._name(model, change))]
+            examples = list(dict.fromkeys(names))
         return Sentence.with_examples(text, examples, count)
 
     def _edit(self, change: Change, name_row: bool) -> Sentence:
