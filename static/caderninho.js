@@ -25,7 +25,12 @@ function complain(text) {
 }
 
 on("click", "[data-dismiss]", (button) => button.closest(".toast").remove());
-for (const toast of document.querySelectorAll(".toast.success")) setTimeout(() => toast.remove(), TOAST_MS);
+
+/** Removes a toast in a while, but not from under someone who is reaching for its button. */
+function expire(toast) {
+  setTimeout(() => (toast.matches(":hover, :focus-within") ? expire(toast) : toast.remove()), TOAST_MS);
+}
+document.querySelectorAll(".toast.success").forEach(expire);
 
 document.addEventListener("htmx:sendError", () => complain("Sem resposta do Caderninho. Confira a conexão e tente de novo."));
 document.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {
@@ -57,7 +62,7 @@ dialog?.addEventListener("htmx:afterSwap", ({ target }) => {
   if (target !== dialog) return;
   if (!dialog.open) dialog.showModal();
   const first = (selector) => dialog.querySelector(selector);
-  (first("[aria-invalid=true]") ?? first("[data-focus] :is(input:not([type=hidden]), select, textarea)") ?? first("h2"))?.focus();
+  (first("[aria-invalid=true]") ?? first("[data-focus] :is(input:not([type=hidden]), select, textarea):enabled") ?? first("h2"))?.focus();
 });
 // A stray click beside the dialog must not throw away what was typed.
 dialog?.addEventListener("input", ({ target }) => target.form?.setAttribute("data-edited", ""));
@@ -71,6 +76,11 @@ dialog?.addEventListener("close", () => dialog.open || dialog.replaceChildren())
 // Forms
 
 document.querySelector("[aria-invalid=true]")?.focus();
+// An error is about what was sent, not about what is being typed in its place.
+on("input", "[aria-invalid=true]", (input) => {
+  input.removeAttribute("aria-invalid");
+  document.getElementById(`${input.id}_error`)?.classList.add("stale");
+});
 on("change", "form[data-autosubmit]", (form) => form.requestSubmit());
 on("submit", "form[method=post]", (form, event) => form.classList.toggle("sending", !event.defaultPrevented));
 addEventListener("pageshow", () => document.querySelector(".sending")?.classList.remove("sending"));

@@ -28,7 +28,7 @@
     for (const name of ["role", "data-complaint"]) toast.removeAttribute(name);
     toast.querySelector("p").textContent = text;
     byId("toasts").replaceChildren(toast);
-    setTimeout(() => toast.remove(), TOAST_MS);
+    expire(toast);
   }
 
   // Redraws as many rows as were loaded, and stays on the same one, or on whichever took its place.

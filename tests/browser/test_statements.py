@@ -29,3 +29,13 @@ def test_a_dropped_file_is_mapped_previewed_imported_and_undone(page):
     page.get_by_role("button", name="Desfazer").click()
     expect(page.get_by_text("Desfeito", exact=True)).to_be_visible()
     assert not Transaction.objects.exists()
+
+
+def test_a_file_is_discarded_whether_or_not_it_could_be_read(page):
+    for text, heading in (("nada", "Não deu para ler"), ("Data;Descrição;Valor\n23/04/2026;Feira;-12,50", "Confira")):
+        page.goto("/arquivos/")
+        page.evaluate(DROP, ["gastos.csv", text])
+        expect(page.get_by_role("heading", level=1)).to_contain_text(heading)
+        page.get_by_role("button", name="Descartar").click()
+        expect(page.get_by_text("Arquivo descartado.")).to_be_visible()
+    assert not Transaction.objects.exists()

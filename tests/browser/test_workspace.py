@@ -23,6 +23,30 @@ def test_a_dialog_keeps_its_input_through_an_error_and_gives_the_focus_back(page
     expect(opener).to_be_focused()
 
 
+def test_an_error_stops_being_red_once_its_field_is_retyped(page):
+    page.goto("/pessoas/nova/")
+    page.get_by_role("button", name="Salvar").click()
+    expect(page.get_by_label("Nome")).to_have_attribute("aria-invalid", "true")
+    page.keyboard.type("A")
+    expect(page.locator("[aria-invalid], .field-error:not(.stale)")).to_have_count(0)
+
+
+def test_on_a_phone_a_long_form_shows_its_button_and_unfolds_for_an_error(page):
+    page.set_viewport_size({"width": 390, "height": 600})
+    page.goto("/patrimonio/dividas/")
+    page.get_by_role("link", name="Nova dívida").click()
+    save, fee = page.get_by_role("button", name="Salvar"), page.get_by_label("Tarifas por mês")
+    expect(save).to_be_in_viewport(ratio=1)
+    expect(fee).to_be_hidden()
+    page.get_by_label("Nome").fill("Carro")
+    page.get_by_text("Mais detalhes").click()
+    fee.fill("dez")
+    save.click()
+    expect(fee).to_have_attribute("aria-invalid", "true")
+    expect(fee).to_be_focused()
+    expect(fee).to_be_in_viewport(ratio=1)
+
+
 def test_a_failed_request_is_said(page, console_errors):
     Person.objects.create(id="ana", name="Ana")
     page.goto("/pessoas/")
