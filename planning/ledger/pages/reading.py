@@ -14,7 +14,7 @@ from planning.ledger.listing import LedgerView, get_ledger
 from planning.ledger.models import Kind
 from planning.ledger.pages.address import view_of
 
-LINES = 30
+LINES, MOST_LISTED = 30, 40
 _ICONS = {
     Kind.CARRY: "corner-down-right",
     Kind.ENROLMENT: "ticket",
@@ -43,13 +43,12 @@ def groups(request: HttpRequest) -> HttpResponse:
 
 @open_to_collaborators
 def group(request: HttpRequest, group: int) -> HttpResponse:
-    return render(request, "planning/ledger/group.html", _context(request, _paged(request, group)))
+    return _abridged(request, "planning/ledger/group.html", _paged(request, group))
 
 
 @open_to_collaborators
 def statement(request: HttpRequest, group: int, participant: str) -> HttpResponse:
-    view = _paged(request, group, participant=participant)
-    return render(request, "planning/ledger/statement.html", _context(request, view))
+    return _abridged(request, "planning/ledger/statement.html", _paged(request, group, participant=participant))
 
 
 @open_to_collaborators
@@ -73,6 +72,16 @@ def entry(request: HttpRequest, group: int, id: int) -> HttpResponse:
 def _paged(request: HttpRequest, group: int, **more: str) -> LedgerView:
     asked = {"cursor": request.GET.get("cursor") or None, "round": request.GET.get("rodada") or None}
     return view_of(request, group, limit=LINES, **asked, **more)
+
+
+def _abridged(request: HttpRequest, page: str, view: LedgerView) -> HttpResponse:
+    """A large league's hundreds of balances and payments are listed whole only on request."""
+    context = _context(request, view)
+    long = [name for name in ("participants", "settle_up") if len(context[name] or ()) > MOST_LISTED]
+    if not long or "todos" in request.GET:
+        return render(request, page, context)
+    context |= {name: context[name][:MOST_LISTED] for name in long}
+    return render(request, "planning/ledger/abridged.html", context | {"page": page, "most": MOST_LISTED})
 
 
 def _context(request: HttpRequest, view: LedgerView) -> dict[str, Any]:

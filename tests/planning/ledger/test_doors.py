@@ -137,3 +137,12 @@ def test_a_league_is_run_from_its_forms(browser_session):
     assert "Em caixa" in browser_session.get(f"{url}extrato/treasury/").text
     wrong = browser_session.post(f"{url}rodada/", {"module": "Top", "round": 2, "type": "prize", ana: "dez"})
     assert "não é um número" in wrong.context["form"].errors[ana][0]
+
+
+def test_a_large_group_is_listed_whole_on_request(browser_session, monkeypatch):
+    group = Group()
+    assert "Ver tudo" not in browser_session.get(group.url).text
+    monkeypatch.setattr("planning.ledger.pages.reading.MOST_LISTED", 2)
+    short, whole = (browser_session.get(group.url + query).text for query in ("", "?todos=1"))
+    assert ("Beto" in short, '"?todos=1">Ver tudo' in short) == (False, True)
+    assert ("Beto" in whole, "Ver tudo" in whole) == (True, False)
