@@ -7,30 +7,23 @@ from datetime import date
 from itertools import islice
 from typing import Any
 
-from django.db.models import Case, Q, TextField, Value, When
-from django.db.models.functions import Concat, Length, StrIndex
-from django.db.models.lookups import GreaterThan
+from django.db.models import Case, Q, When
 
 from finance.bulk import fetch
-from finance.models import Transaction
 from finance.prepared import every
 from planning.entries.models import Entry, Part
 from planning.entries.rows import SHORTEST_CUT_SEARCH
 from planning.entries.sources import load_rows
-from planning.matching.bills import CHARGE_MARK
 from planning.matching.household import Household
-from planning.matching.words import fold
-from planning.rules.conditions import FIELDS, CompiledRule, Condition, clue_of, predicate_of, ruling_on
+from planning.rules.conditions import CompiledRule, Condition, clue_of, predicate_of, ruling_on
 from planning.rules.models import Rule
+from planning.rules.narrowing import SEARCHED, implied_by, proof_of
 
 AnyOf = Sequence[Sequence[Condition]]
 
 _BATCH = 5000
 # With more alternatives than this, reading the search texts once beats having SQL search them for each.
 _FEW = 8
-# Its search text may have been cut short.
-_LONG = Q(GreaterThan(Length("search"), SHORTEST_CUT_SEARCH))
-_SEARCHED = ("text", "document")
 
 _supposed: ContextVar[list[CompiledRule] | None] = ContextVar("supposed_rules", default=None)
 
@@ -85,52 +78,21 @@ def _confirmed(candidates: Collection[str], any_of: AnyOf, household: Household)
 def _candidates(any_of: AnyOf, household: Household, *, proving: bool) -> list[Any]:
     """Each one's row id, its day, and whether SQL alone can vouch for it, which spares reading the row."""
     leading, found = Entry.objects.filter(part__in=Part.LEADING), []
-    if len(any_of) > _FEW and (clues := {clue_of(all_of, _SEARCHED).lower() for all_of in any_of} - {""}):
+    if len(any_of) > _FEW and (clues := {clue_of(all_of, SEARCHED).lower() for all_of in any_of} - {""}):
         for row_id, day, search in fetch(leading, "row_id", "day", "search"):
             if len(search) > SHORTEST_CUT_SEARCH or any(map(search.__contains__, clues)):
                 found.append((row_id, day, False))
-        any_of = [all_of for all_of in any_of if not clue_of(all_of, _SEARCHED)]
+        any_of = [all_of for all_of in any_of if not clue_of(all_of, SEARCHED)]
     for start in range(0, len(any_of), _FEW):
         some = any_of[start : start + _FEW]
-        each = (Q(*(_implied_by(one, household) for one in all_of)) for all_of in some)
-        entries = leading.filter(Q(*each, _connector=Q.OR))
-        if all(clue_of(all_of, _SEARCHED) for all_of in some):
+        implied = [Q(*(implied_by(one, household) for one in all_of)) for all_of in some]
+        entries = leading.filter(Q(*implied, _connector=Q.OR))
+        if all(clue_of(all_of, SEARCHED) for all_of in some):
             entries = entries.filter(day__gte=date.min).order_by("day")  # that index holds the search text
-        proofs = ([_proof_of(one, household) for one in all_of] for all_of in some if proving)
-        cases = (When(Q(*proof, ~Q(row_id__contains=CHARGE_MARK)), then=True) for proof in proofs if all(proof))
+        cases = (
+            When(Q(*(proof_of(one, household) for one in all_of)) & (own if len(some) > 1 else Q()), then=True)
+            for all_of, own in zip(some, implied, strict=True)
+            if proving
+        )
         found += fetch(entries.annotate(is_proved=Case(*cases, default=False)), "row_id", "day", "is_proved")
     return found
-
-
-def _proof_of(condition: Condition, household: Household) -> Q:
-    """Empty where there is none."""
-    match condition["field"], condition["op"]:
-        case "text", "contains":
-            line_end = StrIndex(Concat("search", Value("\n"), output_field=TextField()), Value("\n"))
-            start = StrIndex("search", Value(fold(condition["value"])))
-            return Q(GreaterThan(start, 0), GreaterThan(line_end, start))  # the first line is the description
-        case "amount", _:
-            return _implied_by(condition, household) & Q(currency=condition.get("currency", "BRL"), magnitude__gt=0)
-        case "direction" | "date" | "mcc", _:
-            return _implied_by(condition, household)
-    return Q()
-
-
-def _implied_by(condition: Condition, household: Household) -> Q:
-    field, op = condition["field"], condition["op"]
-    wanted, lookup = FIELDS[field].parse(condition["value"]), "exact" if op == "equals" else op
-    if field in _SEARCHED and op != "not_contains":
-        return Q(search__contains=wanted.lower()) | _LONG
-    if column := {"amount": "magnitude", "date": "source_day"}.get(field):
-        return Q(**{f"{column}__{lookup}": wanted})
-    if field == "account":
-        return Q(account_id=household.accounts[wanted].family if wanted in household.accounts else wanted)
-    if field == "person":
-        owned = (
-            a for a in household.accounts.values() if wanted in (a.person_id, *(c.person_id for c in a.cards.values()))
-        )
-        return Q(account_id__in={account.family for account in owned})
-    if column := {"mcc": "identification__card__payee_mcc", "direction": "direction"}.get(field):
-        rows = Transaction.objects.filter(**{f"{column}__{lookup}": wanted})
-        return Q(row_id__in=rows.values("id")) | Q(row_id__contains=CHARGE_MARK)
-    return Q(part__in=Part.LEADING)  # an empty Q would vanish from an OR

@@ -26,6 +26,7 @@ def grades(subject):
     return [finding.grade for finding in doctor.CHECKS[subject]()]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("model", [Entry, MonthlyTotal])
 def test_a_wrong_view_is_found_without_a_write_and_a_rebuild_mends_it(transactional_db, model):
     jot(opened("Carteira"), -1)

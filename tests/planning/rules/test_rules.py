@@ -55,7 +55,15 @@ def ruled(rows):
         (when("text", "not_contains", "pix"), "cafe shop long"),
         (when("text", "starts_with", "zuleide"), "pix"),
         (when("text", "equals", "zeta"), ""),
+        (when("text", "starts_with", "sao joao"), ""),
+        (when("text", "starts_with", "cafe"), "cafe"),
+        (when("text", "equals", "cafe sao joao 0205"), "cafe"),
+        (when("text", "equals", "ivo reis"), "back"),
+        (when("text", "not_contains", "agulha"), "cafe shop pix back"),
+        (when("text", "not_contains", "zuleide"), "cafe shop back long"),
         (when("document", "equals", CLEANER["documentNumber"]["value"]), "pix"),
+        (when("document", "starts_with", CLEANER["documentNumber"]["value"][:11]), "pix"),
+        (when("person", "equals", "Eu"), "cafe shop pix back long"),
         (when("mcc", "equals", 5814), "cafe"),
         (when("mcc", "gte", "5800"), "cafe"),
         (when("mcc", "lte", "900"), ""),
@@ -67,7 +75,7 @@ def ruled(rows):
         (when("account", "equals", "conta-00003"), "cafe shop"),
     ],
 )
-@pytest.mark.parametrize("padding", [0, 12])
+@pytest.mark.parametrize("padding", [0, 1, 12])
 def test_a_rule_reaches_exactly_what_it_says(rows, condition, matched, padding, monkeypatch):
     monkeypatch.setattr("planning.rules.reach._BATCH", 1)
     any_of = [[condition], *([when("text", "contains", f"nada {n}")] for n in range(padding))]
