@@ -19,9 +19,10 @@ for _type in ("DATE", "DATETIME"):
     sqlite3.register_converter(_type, lru_cache(maxsize=8192)(sqlite3.converters[_type]))
 
 
-def upsert(
-    model: type[models.Model], names: Sequence[str], rows: Sequence[Sequence[Any]], keep: Collection[str] = ()
-) -> None:
+Rows = Sequence[Sequence[Any]]
+
+
+def upsert(model: type[models.Model], names: Sequence[str], rows: Rows, keep: Collection[str] = ()) -> None:
     """Inserts those tuples, whose first value is the primary key. A known key is updated, but for the `keep` fields.
 
     A string for a JSON field is taken to be JSON already.
@@ -30,20 +31,22 @@ def upsert(
 
 
 def upserting(
-    model: type[models.Model], names: Sequence[str], rows: Sequence[Sequence[Any]], keep: Collection[str] = ()
+    model: type[models.Model], names: Sequence[str], rows: Rows, keep: Collection[str] = ()
 ) -> Callable[[], None]:
     """`upsert`, with all done now that needs no lock."""
+    columns = (_column(model, name) for name in names[1:] if name not in keep)
+    updates = rows and ", ".join(f"{column} = excluded.{column}" for column in columns)
+    action = f"UPDATE SET {updates}" if updates else "NOTHING"
+    return inserting(model, names, rows, f" ON CONFLICT ({_column(model, names[0])}) DO {action}")
+
+
+def inserting(model: type[models.Model], names: Sequence[str], rows: Rows, conflict: str = "") -> Callable[[], None]:
+    """For keys that are known to be new. SQLite journals each upsert on its own, which can double its time."""
     if not rows:
         return lambda: None
-    fields: list[Any] = [model._meta.get_field(name) for name in names]
-    key, *others = columns = [connection.ops.quote_name(field.column) for field in fields]
-    updates = [
-        f"{column} = excluded.{column}" for name, column in zip(names[1:], others, strict=True) if name not in keep
-    ]
-    sql = (
-        f"INSERT INTO {model._meta.db_table} ({', '.join(columns)}) VALUES ({', '.join(['%s'] * len(columns))}) "
-        f"ON CONFLICT ({key}) DO " + (f"UPDATE SET {', '.join(updates)}" if updates else "NOTHING")
-    )
+    fields = [model._meta.get_field(name) for name in names]
+    columns, places = ", ".join(_column(model, name) for name in names), ", ".join(["%s"] * len(names))
+    sql = f"INSERT INTO {model._meta.db_table} ({columns}) VALUES ({places}){conflict}"
     by_column = zip(map(_adapter, fields), zip(*rows, strict=True), strict=True)
     adapted = (map(adapt, values) if adapt else values for adapt, values in by_column)
     parameters = list(zip(*adapted, strict=True))
@@ -79,6 +82,12 @@ def run(statement: tuple[str, Any] | None) -> list[Any]:
 def delete(model: type[models.Model], keys: Collection[Any]) -> None:
     if keys:
         model._default_manager.filter(pk__in=keys).delete()
+
+
+@cache
+def _column(model: type[models.Model], name: str) -> str:
+    field: Any = model._meta.get_field(name)
+    return connection.ops.quote_name(field.column)
 
 
 def _adapter(field: Any) -> Callable[[Any], Any] | None:

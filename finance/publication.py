@@ -1,6 +1,6 @@
 """Stores source rows. Callers hold the write lock, and pass the revision that it gave them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from datetime import datetime
 from hashlib import blake2b
 from operator import itemgetter
@@ -10,11 +10,11 @@ from django.db import connection
 from django.db.models import QuerySet
 from pydantic_core import to_json
 
-from finance.bulk import fetch, sql_of, upsert
+from finance.bulk import fetch, inserting, sql_of, upsert, upserting
 from finance.minor_field import from_column
 from finance.models import Account, DirtyMark, MonthlySourceTotal, Origin, Transaction
 from finance.prepared import fetch_by
-from finance.rollups import Counted, roll_up
+from finance.rollups import Counted, roll_up, rolling_up
 from finance.source_rows import SourceRow
 
 _STORED = (*SourceRow._fields, "magnitude", "digest", "origin", "first_seen_at", "missing_since")
@@ -46,30 +46,48 @@ def publish_rows(
     account: Account, rows: Sequence[StorableRow], origin: Origin, seen_at: datetime, revision: int
 ) -> Published:
     """A known id is updated, a new one added, and an identical row not written."""
-    known = fetch_by(Transaction, ("id", "digest", "missing_since", "magnitude", "account"), id=[r[0] for r in rows])
-    stored = {old[0]: old for old in known}
-    to_write, magnitudes, accounts = [], set(), {account.id}
-    added = 0
-    for row in rows:
-        key, (magnitude, digest) = row[0], row[-2:]
+    return publishing(account, rows, origin, seen_at)(revision)
+
+
+def publishing(
+    account: Account, rows: Sequence[StorableRow], origin: Origin, seen_at: datetime
+) -> Callable[[int], Published]:
+    """`publish_rows`, with all done now that needs no lock."""
+    latest = {row[0]: row for row in rows}
+    stored = _versions(latest)
+    added, updated = list[StorableRow](), list[StorableRow]()
+    magnitudes, accounts = set(), {account.id}
+    for key, row in latest.items():
         if key in stored:
             _, old_digest, missing_since, old_magnitude, old_account = stored[key]
-            if old_digest == digest and not missing_since:
+            if old_digest == row[-1] and not missing_since:
                 continue
             magnitudes.add(from_column(old_magnitude))
             accounts.add(old_account)
-        else:
-            added += 1
-        magnitudes.add(magnitude)
-        to_write.append((*row, origin, seen_at, None))
-    if to_write:
-        if origin == Origin.PLUGGY:
-            replaced = _counted(fetch_by(Transaction, _COUNTED, id=stored.keys() & {row[0] for row in to_write}))
-            roll_up(MonthlySourceTotal, replaced, _counted({row[0]: _as_counted(row) for row in to_write}.values()))
-        upsert(Transaction, _STORED, to_write, keep=["first_seen_at"])
+        magnitudes.add(row[-2])
+        (updated if key in stored else added).append((*row, origin, seen_at, None))
+    if not magnitudes:
+        return lambda revision: Published(0, 0)
+    steps = [inserting(Transaction, _STORED, added), upserting(Transaction, _STORED, updated, keep=["first_seen_at"])]
+    if origin == Origin.PLUGGY:
+        replaced = _counted(fetch_by(Transaction, _COUNTED, id=[row[0] for row in updated]))
+        steps.append(rolling_up(MonthlySourceTotal, replaced, _counted(map(_as_counted, added + updated))))
+
+    def publish(revision: int) -> Published:
+        if _versions(latest) != stored:  # another connection or file sent some of the same ids meanwhile
+            return publish_rows(account, rows, origin, seen_at, revision)
+        for step in steps:
+            step()
         mark_dirty(magnitudes)
         Account.objects.filter(id__in=accounts).update(rows_version=revision)
-    return Published(added, len(to_write) - added)
+        return Published(len(added), len(updated))
+
+    return publish
+
+
+def _versions(ids: Collection[str]) -> dict[str, tuple[Any, ...]]:
+    found = fetch_by(Transaction, ("id", "digest", "missing_since", "magnitude", "account"), id=ids)
+    return {version[0]: version for version in found}
 
 
 def rebuild_source_totals() -> None:

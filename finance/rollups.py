@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from hashlib import blake2b
-from typing import Any, NamedTuple
+from typing import Any
 
 from django.db.models import Count, Model, QuerySet, Sum
 from pydantic_core import to_json
 
 from finance.bulk import delete, upsert
-from finance.days import day_in_month, month_number
+from finance.days import month_number
 from finance.minor_field import MinorSum, from_column
 from finance.models import Rollup
 from finance.prepared import fetch_by
@@ -81,20 +81,3 @@ def row_sums(rows: QuerySet[Model], by: Sequence[str]) -> QuerySet[Any, Any]:
     figures = {"total": MinorSum("amount_minor"), "rows": Count("*"), "unknowns": Count("*") - Count("amount_minor")}
     sums: QuerySet[Model, Any] = rows.values_list(*by).annotate(**figures)
     return sums
-
-
-class Stretches(NamedTuple):
-    """A period, as the whole months that a rollup answers for, and the odd days at either end."""
-
-    months: tuple[int, int] | None
-    days: list[tuple[date, date]]
-
-    @classmethod
-    def of(cls, first: date | None, last: date | None) -> "Stretches":
-        first_month = month_number(first - _DAY) + 1 if first else 0
-        last_month = month_number(last + _DAY) - 1 if last else month_number(date.max)
-        if first and last and first_month > last_month:
-            return cls(None, [(first, last)] if first <= last else [])
-        head = [(first, day_in_month(first_month, 1) - _DAY)] if first else []
-        tail = [(day_in_month(last_month + 1, 1), last)] if last else []
-        return cls((first_month, last_month), [(start, end) for start, end in head + tail if start <= end])

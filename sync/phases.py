@@ -15,7 +15,7 @@ from pydantic import TypeAdapter
 
 from finance import absence, holdings
 from finance.models import Account, AccountType, Connection, Investment, Loan, Origin
-from finance.publication import StorableRow, publish_rows, storable
+from finance.publication import StorableRow, publishing, storable
 from planning.categories.classifier import classify_page, publish_page
 from planning.entries.marks import is_behind
 from planning.entries.refresh import catch_up
@@ -98,7 +98,7 @@ def read_transactions(step: Step) -> Publish:
     account, checkpoint, run = step.account(), step.checkpoint, step.run
     deadline, seen = time.monotonic() + BATCH_SECONDS, absence.cursors_read(step.connection)
     pages: list[absence.Page] = []
-    rows: dict[str, StorableRow] = {}
+    rows: list[StorableRow] = []
     following: str | None = checkpoint.cursor
     while following is not None and (not pages or (len(pages) < BATCH_PAGES and time.monotonic() < deadline)):
         try:
@@ -112,11 +112,12 @@ def read_transactions(step: Step) -> Publish:
             break
         seen.add(following)
         pages.append(absence.Page.of(following, page.rows))
-        rows.update((row[0], row) for row in storable(account, page.rows))
+        rows += storable(account, page.rows)
         following = page.next_cursor
+    publish_rows = publishing(account, rows, Origin.PLUGGY, run.admitted_at)
 
     def publish(revision: int) -> Checkpoint:
-        added, updated = publish_rows(account, list(rows.values()), Origin.PLUGGY, run.admitted_at, revision)
+        added, updated = publish_rows(revision)
         absence.note_pages(step.connection, account, pages)
         run.rows_read += sum(len(page.ids) for page in pages)
         run.rows_added += added

@@ -6,8 +6,8 @@ from functools import lru_cache
 from typing import Any
 
 from django.db.models import QuerySet
+from msgspec.json import decode as from_json
 from pydantic import TypeAdapter
-from pydantic_core import from_json
 
 from finance.bulk import fetch
 from finance.minor_field import from_column

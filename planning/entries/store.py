@@ -1,12 +1,12 @@
 """Writes entries where they differ from what is stored, and keeps the rollup in step."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import partial
 from operator import attrgetter, itemgetter
 
 from django.db.models import Q, QuerySet
 
-from finance.bulk import delete, fetch, upserting
+from finance.bulk import delete, fetch, inserting, upserting
 from finance.minor_field import from_column
 from finance.prepared import fetch_by
 from finance.rollups import Counted, rolling_up
@@ -28,11 +28,15 @@ class Replacement:
         changed = [(old, new) for new in entries if (old := stored.pop(new.id, None)) != new]
         self.differences: list[Difference] = [*changed, *((old, None) for old in stored.values())]
         removed = [old for old, _ in self.differences if old]
-        # By day, so that the entries of a period lie close together.
-        added = sorted((new for _, new in changed), key=attrgetter("day"))
+        added = [new for _, new in changed]
         self._merchants = {entry.merchant for entry in removed + added}
-        self._steps = [upserting(Entry, EntryRow._fields, added)]
-        self._steps.append(partial(delete, Entry, stored.keys()))
+        # By day, so that the entries of a period lie close together.
+        first = sorted((new for old, new in changed if old is None), key=attrgetter("day"))
+        self._steps: list[Callable[[], None]] = [
+            inserting(Entry, EntryRow._fields, first),
+            upserting(Entry, EntryRow._fields, [new for old, new in changed if old]),
+            partial(delete, Entry, stored.keys()),
+        ]
         self._steps += (
             rolling_up(rollup, counted(rollup, removed), counted(rollup, added))
             for rollup in EntryRollup.__subclasses__()

@@ -1,6 +1,5 @@
 """Pluggy's HTTP API. It makes one attempt: retries belong to the workflow, which waits outside the worker."""
 
-import json
 import os
 import re
 from decimal import Decimal
@@ -9,6 +8,7 @@ from http import HTTPStatus
 from typing import Any, NamedTuple, TypeVar
 from urllib.parse import quote
 
+import msgspec
 import requests
 import urllib3
 from django.conf import settings
@@ -32,6 +32,8 @@ _LOGIN_TROUBLES = {
 }
 # A NUL, or half of an emoji that a bank cut in two, is valid JSON that no database stores. Whole escapes are kept.
 _UNSTORABLE = re.compile(rb"\\(?:(\\|u[dD][89abAB]..\\u[dD][c-fC-F]..)|u0000|u[dD][89a-fA-F]..)")
+# pydantic's own JSON parser would pass the amounts through floats.
+_exact_json = msgspec.json.Decoder(float_hook=Decimal).decode
 
 
 class Reply(NamedTuple):
@@ -41,8 +43,7 @@ class Reply(NamedTuple):
     def parsed(self, shape: TypeAdapter[Payload]) -> Payload:
         body = _UNSTORABLE.sub(lambda escape: escape[0] if escape[1] else b"", self.body)
         try:
-            # pydantic's own JSON parser would pass the amounts through floats.
-            return shape.validate_python(json.loads(body, parse_float=Decimal))
+            return shape.validate_python(_exact_json(body))
         except (ValueError, ValidationError, ArithmeticError, RecursionError):
             raise PluggyError("INVALID_REPLY") from None
 
