@@ -14,6 +14,7 @@ from finance.minor_field import from_column
 from finance.prepared import prepared
 from finance.rollups import Total, month_sums, row_sums
 from finance.stretches import Days, stretches
+from planning.cards.basis_sums import change_by
 from planning.entries.filters import View
 from planning.entries.models import Entry, EntryRollup, MonthlyTotal
 from planning.reports.models import MerchantTotal
@@ -42,6 +43,10 @@ def summed(view: View, by: Sequence[str], where: Q | None = None) -> Totals:
 
 def _summed(view: View, by: Columns, where: Q) -> Totals:
     details, untagged = view.on_details, tuple(column for column in by if column != "tags")
+    if view.is_redated and _rollup_with(by, where & details) is MonthlyTotal:
+        kept, moved, left = change_by(view.query.basis, _period(view), view.families, by, where & details)
+        own_days = _of_rollup(view, MonthlyTotal, by, where & details & kept)
+        return _less(_joined([*own_days.items(), *_keyed(by, moved)]), _keyed(by, left))
     if view.is_redated:
         return _of_entries(view, by, where & details)
     if rollup := _rollup_with(by, where & details):
