@@ -90,7 +90,7 @@ class Entry(models.Model):
 
 
 class EntryRollup(Rollup):
-    """`store` keeps every subclass in step with the entries. Its dimensions are named as their columns are."""
+    """`store` keeps every subclass in step with the entries. Its dimensions, two or more, are their columns."""
 
     DAY = "day"  # the column whose month it goes by
 

@@ -7,11 +7,12 @@ from operator import attrgetter, itemgetter
 from django.db.models import Q, QuerySet
 
 from finance.bulk import delete, fetch, inserting, upserting
+from finance.days import day_in_month
 from finance.minor_field import from_column
 from finance.prepared import fetch_by
-from finance.rollups import Counted, rolling_up
+from finance.rollups import Counted, roll_up, rolling_up
 from planning.entries.journal import note_change
-from planning.entries.models import Entry, EntryRollup
+from planning.entries.models import Entry, EntryRollup, MonthlyTotal
 from planning.entries.rows import EntryRow, Part
 
 # What was stored and what is now; either may be None.
@@ -77,6 +78,16 @@ def _exact(entry: EntryRow) -> EntryRow:
         return entry
     amounts = {name: from_column(getattr(entry, name)) for name in ("amount_minor", "magnitude", "original_minor")}
     return entry._replace(**amounts)  # type: ignore[arg-type]
+
+
+def fill_empty_rollups() -> None:
+    """A release that adds one finds the entries already there."""
+    empty = [rollup for rollup in EntryRollup.__subclasses__() if not rollup._default_manager.exists()]
+    months = MonthlyTotal.objects.values_list("calendar_month", flat=True)
+    for month in sorted(set(months)) if empty else ():
+        entries = entries_where(Q(day__range=(day_in_month(month, 1), day_in_month(month, 31))))
+        for rollup in empty:
+            roll_up(rollup, (), counted(rollup, entries))
 
 
 def counted(rollup: type[EntryRollup], entries: Iterable[EntryRow]) -> Iterator[Counted]:

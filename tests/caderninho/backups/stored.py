@@ -43,7 +43,7 @@ def figures():
 
 
 def figures_of(installation):
-    return json.loads(installation.python(_calling("print(json.dumps(figures()))")))
+    return json.loads(installation.python(calling("print(json.dumps(figures()))")))
 
 
 def move_in():
@@ -60,7 +60,7 @@ def move_in():
     PluggyProfile.objects.update(client_id="", encrypted_secret="")
 
 
-def _calling(code):
+def calling(code):
     return f"import sys; sys.path.append({str(Path(__file__).parents[3])!r}); from {__spec__.name} import *; {code}"
 
 
@@ -68,7 +68,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         installation = Installation(Path(folder))
         del installation.environment["ADMIN_PASSWORD"]
-        installation.python(_calling("move_in()"))
+        installation.python(calling("move_in()"))
         FIGURES.write_text(json.dumps(figures_of(installation), indent=1, ensure_ascii=False) + "\n")
         with ZipFile(installation.run("backup").stdout.strip()) as backup, ZipFile(ARCHIVE, "w", ZIP_LZMA) as smaller:
             for name in backup.namelist():
