@@ -29,12 +29,14 @@ def room_needed() -> int:
 
 def rows_unlike_a_rebuild() -> int:
     derived: list[type[Model]] = [Entry, *EntryRollup.__subclasses__(), MonthlySourceTotal]
-    with _on_a_copy(), connection.cursor() as cursor:
+    with _on_a_copy():
         catch_up()
-        for model in derived:
-            cursor.execute(f"CREATE TABLE shown_{model._meta.db_table} AS SELECT * FROM {model._meta.db_table}")
+        with connection.cursor() as cursor:
+            for model in derived:
+                cursor.execute(f"CREATE TABLE shown_{model._meta.db_table} AS SELECT * FROM {model._meta.db_table}")
         rebuild()
-        return sum(cursor.execute(_differences(model)).fetchone()[0] for model in derived)
+        with connection.cursor() as cursor:
+            return sum(cursor.execute(_differences(model)).fetchone()[0] for model in derived)
 
 
 @contextmanager
@@ -51,7 +53,7 @@ def _on_a_copy() -> Iterator[None]:
                 archive.write(file, uploads=False)
                 with tables.scratch_database(path):
                     archive.Archive(ZipFile(file)).load()
-        with tables.scratch_database(path):
+        with tables.scratch_database(path, shared=True):
             yield
 
 

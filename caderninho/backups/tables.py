@@ -14,6 +14,7 @@ from django.db.migrations.loader import MigrationLoader
 
 from caderninho.startup_error import StartupError
 from finance.minor_field import MinorField, from_column, to_column
+from household.fair_sqlite3.base import DatabaseWrapper as FairWrapper
 
 Migration = tuple[str, str]
 Tables = dict[str, type[models.Model]]
@@ -21,6 +22,7 @@ Tables = dict[str, type[models.Model]]
 # Start-up makes the queue and the schedules again, and they name functions to run, which no archive may do.
 _NOT_KEPT = ("django_q", "sessions")
 _BATCH = 200
+_PATIENCE_SECONDS = 120
 
 
 def refuse_newer(migrations: Iterable[Migration], subject: str) -> None:
@@ -124,12 +126,17 @@ def set_last_id(model: type[models.Model], last: int) -> None:
 
 
 @contextmanager
-def scratch_database(path: Path | str) -> Iterator[None]:
-    """Meanwhile, this thread's queries go to that SQLite file, which is neither synced nor crash-safe."""
-    options = {"init_command": "PRAGMA journal_mode=TRUNCATE; PRAGMA synchronous=OFF; PRAGMA cache_size=-64000"}
+def scratch_database(path: Path | str, *, shared: bool = False) -> Iterator[None]:
+    """Meanwhile, this thread's queries go to that SQLite file, which is neither synced nor crash-safe.
+
+    A `shared` one can be read and written by a forked helper at the same time.
+    """
+    pragmas = f"journal_mode={'WAL' if shared else 'TRUNCATE'}", "synchronous=OFF", "cache_size=-64000"
+    commands = "; ".join(f"PRAGMA {pragma}" for pragma in pragmas)
+    options = {"init_command": commands, "transaction_mode": "IMMEDIATE", "timeout": _PATIENCE_SECONDS}
     described = {DEFAULT_DB_ALIAS: {"ENGINE": "django.db.backends.sqlite3", "NAME": path, "OPTIONS": options}}
     real = connections[DEFAULT_DB_ALIAS]
-    scratch = DatabaseWrapper(connections.configure_settings(described)[DEFAULT_DB_ALIAS])
+    scratch = (FairWrapper if shared else DatabaseWrapper)(connections.configure_settings(described)[DEFAULT_DB_ALIAS])
     connections[DEFAULT_DB_ALIAS] = scratch
     try:
         yield
