@@ -13,7 +13,7 @@ from pathlib import Path
 from caderninho.demo.simulator import Simulator
 from finance.days import today
 from tests.benchmarks import commands, footprint, household, imports, pages
-from tests.benchmarks.calls import COLUMNS, every_call, medians
+from tests.benchmarks.calls import COLUMNS, an_edit_and_a_total, every_call, median, medians
 from tests.benchmarks.client import Client
 from tests.benchmarks.doors import Doors
 from tests.running import Installation
@@ -135,6 +135,7 @@ def time_idling(tables, installation, doors):
     tables.row("First page, compressed", f"{footprint.first_page_kilobytes(doors):.0f} KB")
     doors.tool("caderninho_status", {})
     tables.row("Idle memory, all processes", f"{footprint.megabytes(installation.server.pid):.0f} MB")
+    tables.row("First forecast after a restart", f"{doors.seconds('MCP', 'get_forecast', {}):.2f} s")
 
 
 def time_calls(tables, doors, only, repeats):
@@ -146,6 +147,9 @@ def time_calls(tables, doors, only, repeats):
                 found = medians(doors, call, repeats)
                 cells = [f"{found[column]:.1f}" if column in found else "" for column in COLUMNS]
                 tables.detail(inf if call.label else max(found.values()), label, *cells)
+    if re.search(only, label := "An edit, then 12 months by category"):
+        found = median(repeats, lambda: an_edit_and_a_total(doors))
+        tables.row(label, *(f"{found:.1f}" if column == "direct" else "" for column in COLUMNS))
     tables.end_details()
     tables.start("Page", "median ms")
     for route in pages.pages_among(doors.routes):

@@ -82,6 +82,13 @@ def an_edit(doors):
     return {"ids": [key], "set": {"ignored": row["kind"] != "ignored"}}
 
 
+def an_edit_and_a_total(doors):
+    """Over twelve months that start and end in mid-month, which the rollup helps least."""
+    last = today().replace(day=15) - timedelta(30)
+    year = {"from": str(last - timedelta(365)), "to": str(last), "group_by": ["category"]}
+    return doors.seconds("direct", "edit_transactions", an_edit(doors)) + doors.seconds("direct", "get_spending", year)
+
+
 def median(repeats, seconds_of):
     """The first call builds schemas and compiles templates, so it is left out, unless it takes seconds."""
     if (first := seconds_of()) > 2 or repeats == 1:

@@ -44,15 +44,19 @@ def reimport(installation):
 
 
 def through_cluster(installation, client):
-    """Seconds from asking a running server to import until its last run has ended."""
+    """Seconds from asking a running server to import until its last run has ended and the view has caught up."""
     with database(installation) as db:
 
         def statuses():
             return {status for (status,) in db.execute("SELECT status FROM sync_history")}
 
+        def is_behind():
+            marks = "SELECT 1 FROM dirty_marks UNION ALL SELECT 1 FROM planning_stale_marks LIMIT 1"
+            return db.execute(marks).fetchall()
+
         started = time.perf_counter()
         client.rest("POST sync", {})
-        wait_until(lambda: "running" not in statuses(), seconds=3600)
+        wait_until(lambda: "running" not in statuses() and not is_behind(), seconds=3600)
         assert statuses() == {"succeeded"}
         return time.perf_counter() - started
 
