@@ -13,8 +13,10 @@ from planning.accounts.roster import HouseholdAccount, roster
 from planning.cards.bills import BriefBill, FullBill, in_full
 from planning.cards.card import CycleSource
 from planning.cards.ledger import Ledger, ledger_of
+from planning.cards.limits import Limit, limit_of
 from planning.cards.names import card_named, cards_named, no_such_bill, parse_bill_id
-from planning.cards.outlook import CURRENT, is_coming
+from planning.cards.outlook import CURRENT
+from planning.cards.statements import is_coming
 from planning.cards.wallet import Wallet
 from planning.entries.filters import Freshness, Scope, View
 
@@ -23,14 +25,6 @@ class CardQuery(Period):
     account_ids: Ids | None = None
     bill_id: Id | None = None
     """Gives that bill's rows, payments and check against the bank's total."""
-
-
-class Limit(Output):
-    limit_minor: Minor
-    used_minor: Minor
-    available_minor: Minor
-    local: bool | None = None  # a person set it
-    shared_with: str | None = None  # the card under which this credit line is counted
 
 
 class ListedCard(Output):
@@ -109,23 +103,9 @@ def _listed(account: HouseholdAccount, ledger: Ledger, query: CardQuery) -> List
         due_day=card.calendar.cycle.due_day,
         cycle_source=card.cycle_source,
         paid_from=ledger.paid_from,
-        limit=_limit(account, ledger),
+        limit=limit_of(account, ledger),
         bills=[BriefBill.of(card.id, bill) for bill in bills],
     )
-
-
-def _limit(account: HouseholdAccount, ledger: Ledger) -> Limit | None:
-    credit, local = ledger.card.credit, ledger.card.terms.limit_minor
-    granted = int(credit.get("credit_limit_minor", 0))
-    if not (limit := granted if local is None else local):
-        return None
-    if granted and "available_credit_limit_minor" in credit:
-        used = granted - int(credit["available_credit_limit_minor"])
-    elif account.source.connection and account.balance_minor is not None:
-        used = -account.balance_minor
-    else:
-        used = sum(bill.left for bill in ledger.bills if is_coming(bill, today()))
-    return Limit(limit_minor=limit, used_minor=used, available_minor=limit - used, local=local is not None or None)
 
 
 def _mark_shared_lines(accounts: Sequence[HouseholdAccount], cards: Sequence[ListedCard]) -> None:

@@ -11,11 +11,14 @@ from typing import NamedTuple
 
 from finance.days import today
 from finance.models import AccountType
+from planning.accounts.roster import HouseholdAccount, roster
 from planning.cards.card import Card
 from planning.cards.cycles import Calendar, Period
 from planning.cards.ledger import ledger_of
-from planning.cards.statements import CLEARING, Statement, Status
+from planning.cards.limits import limit_of
+from planning.cards.statements import Status, is_coming
 from planning.cards.wallet import Wallet
+from planning.entries.filters import Scope, View
 
 # The bill due nearest to that long ago is the last one that fell due. No earlier one can still be owed.
 CURRENT = timedelta(days=16)
@@ -39,6 +42,7 @@ class CardOutlook:
     bills: list[ComingBill]  # by due day; the open one is there even if it is empty
     calendar: Calendar
     open_number: int
+    available_minor: int | None  # of its limit
 
     def bill_on(self, day: date, part: int = 1) -> Period:
         """The bill that a purchase made on that day falls on, or that part of it."""
@@ -51,11 +55,12 @@ def bill_id(card_id: str, due: date) -> str:
 
 
 def outlook() -> list[CardOutlook]:
-    wallet = Wallet(today() - CURRENT)
-    return [_outlook(wallet, card) for card in wallet.cards.values()]
+    view = View(Scope())
+    wallet, accounts = Wallet(today() - CURRENT, selection=view.selection), {each.id: each for each in roster(view)}
+    return [_outlook(wallet, card, accounts[card.id]) for card in wallet.cards.values()]
 
 
-def _outlook(wallet: Wallet, card: Card) -> CardOutlook:
+def _outlook(wallet: Wallet, card: Card, account: HouseholdAccount) -> CardOutlook:
     ledger = ledger_of(wallet, card.id)
     open_number = ledger.open_number
     bills = [
@@ -72,14 +77,9 @@ def _outlook(wallet: Wallet, card: Card) -> CardOutlook:
         if bill.number == open_number or is_coming(bill, wallet.today)
     ]
     paid_from = ledger.paid_from or _likely_payer(wallet, card)
-    return CardOutlook(
-        card.id, card.currency, paid_from and wallet.family(paid_from), bills, card.calendar, open_number
-    )
-
-
-def is_coming(bill: Statement, day: date) -> bool:
-    """A bill that fell due some days ago with no news either way was most likely paid."""
-    return bill.left > 0 and (bill.status != "unconfirmed" or bill.due + CLEARING >= day)
+    payer, limit = paid_from and wallet.family(paid_from), limit_of(account, ledger)
+    available = limit.available_minor if limit else None
+    return CardOutlook(card.id, card.currency, payer, bills, card.calendar, open_number, available)
 
 
 def _likely_payer(wallet: Wallet, card: Card) -> str | None:

@@ -204,3 +204,8 @@ def _check(bill: Statement, before: Statement | None, unsent: Iterable[Unsent]) 
     bill.gaps = {cause: amount for cause, amount in gaps.items() if amount}
     if "paid_ahead" in exact:  # the bank's total is already net of them
         bill.payments = [payment for payment in bill.payments if payment.day >= bill.closing]
+
+
+def is_coming(bill: Statement, day: date) -> bool:
+    """A bill that fell due some days ago with no news either way was most likely paid."""
+    return bill.left > 0 and (bill.status != "unconfirmed" or bill.due + CLEARING >= day)

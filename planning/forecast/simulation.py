@@ -11,7 +11,6 @@ from household.operations.refusals import Refusal
 from household.operations.registry import reads
 from household.operations.schemas import Id, Input, Output
 from planning.entries.filters import Freshness
-from planning.forecast.bills import available_limits
 from planning.forecast.curves import Curve
 from planning.forecast.projection import Movement, Projection, farthest_day
 from planning.forecast.upcoming import Balance
@@ -122,10 +121,10 @@ def _cards(projection: Projection, named: str | None, total: int) -> tuple[CardC
         if wanted not in projection.cards or accounts[wanted].closed:
             raise Refusal.of_field("account_id", "Escolha um cartão de crédito que esteja ativo.")
     currency = accounts[wanted].currency if wanted else HOME_CURRENCY
-    available, choices = available_limits(projection.view, projection.today), []
+    choices = []
     for key, card in projection.cards.items():
         if key == wanted or (accounts[key].left_out in (None, "shared_limit") and card.currency == currency):
-            bill, left = card.bill_on(projection.today), available.get(key)
+            bill, left = card.bill_on(projection.today), card.available_minor
             choices.append(
                 CardChoice(
                     id=key,
