@@ -55,7 +55,13 @@ def inserting(model: type[models.Model], names: Sequence[str], rows: Rows, confl
         with connection.cursor() as cursor:
             cursor.executemany(sql, parameters)
 
-    return send
+    def copy() -> None:
+        statement = f"COPY {model._meta.db_table} ({columns}) FROM STDIN"
+        with connection.cursor() as cursor, connection.wrap_database_errors, cursor.copy(statement) as stream:
+            for row in parameters:
+                stream.write_row(row)
+
+    return copy if connection.vendor == "postgresql" and not conflict else send
 
 
 def fetch(rows: models.QuerySet[Any], *names: str) -> list[Any]:
