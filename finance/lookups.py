@@ -6,12 +6,21 @@ from typing import Any
 from django.db import models
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models.fields.tuple_lookups import Tuple, TupleLessThan
-from django.db.models.lookups import Lookup
+from django.db.models.lookups import GreaterThanOrEqual, LessThanOrEqual, Lookup
+
+from finance.minor_field import to_column
 
 
 def before(position: Mapping[str, object]) -> Lookup[Any]:
     """Rows that sort before that position, as one index range."""
     return TupleLessThan(Tuple(*map(models.F, position)), tuple(position.values()))
+
+
+def at_least_in_size(amount: str, minor: int) -> models.Q:
+    """Whatever its sign. SQLite sorts large amounts after all ordinary ones, so an ordinary bound is compared as is."""
+    if isinstance(to_column("sqlite", minor), str):
+        return models.Q((f"{amount}__gte", minor)) | models.Q((f"{amount}__lte", -minor))
+    return models.Q(LessThanOrEqual(models.F(amount), -minor)) | models.Q(GreaterThanOrEqual(models.F(amount), minor))
 
 
 class Contains(Lookup[str]):

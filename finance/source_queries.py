@@ -1,7 +1,7 @@
 """Pluggy's rows exactly as the banks sent them: no edit, no matching, nothing pruned."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date
 from itertools import product
 from operator import itemgetter
@@ -15,7 +15,7 @@ from finance.bulk import run, sql_of
 from finance.days import month_label, today
 from finance.lookups import ContainsInAnyCase, before
 from finance.minor_field import from_column
-from finance.models import AccountType, MonthlySourceTotal, Origin, Transaction
+from finance.models import Account, AccountType, MonthlySourceTotal, Origin, Transaction
 from finance.money import Currency, GivenMinor, Minor
 from finance.prepared import prepared
 from finance.rollups import Total, month_sums, row_sums
@@ -28,7 +28,6 @@ from household.operations.registry import reads
 from household.operations.schemas import Id, Output, Text
 
 _NEWEST_FIRST = ("date", "account_id", "id")
-_NEAR, _SCARCE = 3000, 10  # rows; and how many times too few
 _COLUMNS = {"account": "account_id", "category": "category", None: "currency"}
 
 
@@ -73,6 +72,11 @@ def _given(**conditions: object) -> Q:
     return Q(**{name: value for name, value in conditions.items() if value is not None})
 
 
+def _within(accounts: Sequence[Account], selection: Selection) -> Q:
+    """Naming the accounts to leave out keeps SQLite to the date index, which is in order and has every filter."""
+    return ~Q(account_id__in=[account.id for account in selection.every_account if account not in accounts])
+
+
 def _rows(where: Q, first: date | None, last: date | None) -> QuerySet[Transaction]:
     return Transaction.objects.filter(where, _given(date__gte=first, date__lte=last), origin=Origin.PLUGGY)
 
@@ -107,34 +111,16 @@ def caderninho_transactions(caller: Caller, query: SourceListing) -> SourcePage:
     pager = Pager.of(
         query, [(account.id, account.rows_version) for account in selection.accounts if account.connection]
     )
-    # Naming the accounts to leave out makes SQLite walk the date index, instead of sorting all the others' rows.
-    rows = _rows(query.on_dimensions() & query.on_details(), query.first, query.last)
-    rows = rows.exclude(account__in=[a.id for a in selection.every_account if a not in selection.accounts])
+    where = query.on_details() & query.on_dimensions() & _within(selection.accounts, selection)
+    rows = _rows(where, query.first, query.last).order_by(*(f"-{name}" for name in _NEWEST_FIRST))
     if position := pager.position():
         rows = rows.filter(before(dict(zip(_NEWEST_FIRST, position, strict=True))))
-    start = date.fromisoformat(position[0]) if position else query.last or today()
-    page, next_cursor = pager.cut(_newest(rows, start, pager.limit + 1), itemgetter(*_NEWEST_FIRST))
+    page, next_cursor = pager.cut(list(rows.values(*SourceRow._fields)[: pager.limit + 1]), itemgetter(*_NEWEST_FIRST))
     return SourcePage(
         transactions=[SourceTransaction(**row) for row in page],
         next_cursor=next_cursor,
         **dict(selection.coverage()),
     )
-
-
-def _newest(rows: QuerySet[Transaction], start: date, limit: int) -> list[dict[str, Any]]:
-    """What is scarce among the rows just before `start` is probably rare, and is found faster without the index."""
-    ordered = rows.order_by(*(f"-{name}" for name in _NEWEST_FIRST)).values(*SourceRow._fields)
-    if not (edge := _day_at_a_distance(start)):
-        return list(ordered[:limit])
-    found = list(ordered.filter(date__gte=edge[0][0])[:limit])
-    if _SCARCE * len(found) >= limit:
-        return found + list(ordered.filter(date__lt=edge[0][0])[: limit - len(found)])
-    return list(ordered.order_by(Cast("date", CharField()).desc(), *ordered.query.order_by[1:])[:limit])
-
-
-@prepared
-def _day_at_a_distance(start: date) -> QuerySet[Any, Any]:
-    return Transaction.objects.filter(date__lte=start).order_by("-date").values_list("date")[_NEAR : _NEAR + 1]
 
 
 class SourceAggregation(SourceFilter):
@@ -166,7 +152,7 @@ def caderninho_aggregate(caller: Caller, query: SourceAggregation) -> SourceTota
     up to today. debits and credits are magnitudes, not spending and income; cash_flow is signed, bank accounts only."""
     selection, day = query.selection(), today()
     accounts = [a for a in selection.accounts if query.metric != "cash_flow" or a.type == AccountType.BANK]
-    where, last = query.on_dimensions() & Q(account_id__in=[account.id for account in accounts]), query.last
+    where, last = query.on_dimensions() & _within(accounts, selection), query.last
     if query.metric != "count":
         where &= _given(status=POSTED, direction={"debits": DEBIT, "credits": CREDIT}.get(query.metric))
         last = min(last or day, day)
@@ -195,7 +181,7 @@ def caderninho_aggregate(caller: Caller, query: SourceAggregation) -> SourceTota
 def _parts(query: SourceAggregation, where: Q, last: date | None) -> Iterator[tuple[int, Any]]:
     """Sums, each with its sign: whole months from the rollup and odd days from the rows, unless only rows answer."""
     if details := query.on_details():
-        yield from product([1], run(sql_of(_row_sums(where & details, query.first, last, query.group_by))))
+        yield from product([1], run(sql_of(_row_sums(details & where, query.first or date.min, last, query.group_by))))
         return
     months, plus, less = stretches(query.first, last, today())
     if months:

@@ -2,6 +2,7 @@ from typing import ClassVar
 
 from django.db import models
 
+from finance.indexes import WideIndex
 from finance.minor_field import MinorField
 from finance.models.accounts import Account, Origin
 from finance.models.connections import Connection
@@ -34,7 +35,11 @@ class Transaction(models.Model):
         verbose_name = "lançamento de origem"
         verbose_name_plural = "lançamentos de origem"
         indexes = [
-            models.Index(fields=["date", "account", "id"], name="transaction_by_date"),
+            WideIndex(
+                fields=["date", "account", "id"],
+                carries=["description", "category", "origin", "status", "direction", "currency", "amount_minor"],
+                name="transaction_by_date",
+            ),
             models.Index(fields=["account", "date"], name="transaction_by_account"),
             models.Index(fields=["magnitude"], name="transaction_by_magnitude"),
         ]

@@ -12,13 +12,12 @@ from household.operations.models import Revised
 from planning.cards.lines import NEVER_BILLED, PAYMENT_KINDS
 from planning.cards.plans import says_early
 from planning.entries.kinds import Kind
-from planning.entries.models import EntryRollup
+from planning.entries.models import FILING, EntryRollup, Filed
 from planning.entries.rows import EntryRow, Part
 from planning.matching.bills import CHARGE_MARK
 
 BILL_EDIT, PLAN_EDIT = "bill", "plan_state"
 
-_FILING = ("account_id", "space_id", "person_id", "category", "kind", "debit", "currency")
 _NOTABLE_KINDS = frozenset({Kind.BILL_PAYMENT, Kind.REFUND})
 
 
@@ -49,25 +48,10 @@ class BillMark(Revised):
         constraints = [models.UniqueConstraint(fields=["account", "due_date"], name="one_mark_per_bill")]
 
 
-class _Filed(models.Model):
-    """What reports filter and group by, but for the month."""
-
-    account_id = KeyField()
-    space_id = KeyField()
-    person_id = KeyField()
-    category = KeyField(blank=True)
-    kind = models.CharField(max_length=20)
-    debit = models.BooleanField()
-    currency = models.CharField(max_length=10)
-
-    class Meta:
-        abstract = True
-
-
-class BillTotal(EntryRollup, _Filed):
+class BillTotal(EntryRollup, Filed):
     """The entries whose bill the bank has named."""
 
-    DIMENSIONS = (*_FILING, "bill_id", "source_kind", "card_number")
+    DIMENSIONS = (*FILING, "bill_id", "source_kind", "card_number")
 
     bill_id = models.TextField()
     source_kind = models.CharField(max_length=20)
@@ -82,11 +66,11 @@ class BillTotal(EntryRollup, _Filed):
         return entry.bill_id != "" and entry.source_kind not in NEVER_BILLED
 
 
-class PurchaseTotal(EntryRollup, _Filed):
+class PurchaseTotal(EntryRollup, Filed):
     """Each plan's parts. Where the bank sent them all and they are filed alike, `count` equals `installments`."""
 
     DAY = "purchase_day"
-    DIMENSIONS = (*_FILING, "plan_id", "part", "installments", "purchase_day")
+    DIMENSIONS = (*FILING, "plan_id", "part", "installments", "purchase_day")
 
     plan_id = KeyField(max_length=300)
     part = models.SmallIntegerField()
@@ -101,10 +85,10 @@ class PurchaseTotal(EntryRollup, _Filed):
         return entry.plan_id != "" and entry.source_kind not in NEVER_BILLED
 
 
-class MonthlyPartTotal(EntryRollup, _Filed):
+class MonthlyPartTotal(EntryRollup, Filed):
     """Of the monthly totals, what is parts of plans."""
 
-    DIMENSIONS = (*_FILING, "month")
+    DIMENSIONS = (*FILING, "month")
 
     month = models.IntegerField()
 

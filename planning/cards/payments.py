@@ -1,5 +1,6 @@
 """Payments of a card, which its own rows, its bills and the paying account may each report."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import date, timedelta
 from typing import Literal, NamedTuple
@@ -20,14 +21,14 @@ class Payment(NamedTuple):
 
 def once_each(on_card: Iterable[Payment]) -> list[Payment]:
     """By day. A payment that was reversed is left out, and so is the echo of one in other words."""
-    kept: list[Payment] = []
+    by_amount: dict[int, list[Payment]] = defaultdict(list)
     for payment in sorted(on_card, key=lambda payment: (payment.day, -payment.amount, payment.entry_id)):
-        same = [other for other in kept if other.amount == abs(payment.amount)]
+        same = by_amount[abs(payment.amount)]
         if payment.amount < 0:
-            kept = [other for other in kept if other not in same[-1:]]
+            del same[-1:]
         elif not any(_echoes(payment, other) for other in same):
-            kept.append(payment)
-    return sorted(kept)
+            same.append(payment)
+    return sorted(payment for same in by_amount.values() for payment in same)
 
 
 def merged(known: Iterable[Payment], reported: Iterable[Payment]) -> list[Payment]:

@@ -9,7 +9,6 @@ from typing import NamedTuple
 from django.db.models import Q
 
 from finance.bulk import fetch
-from finance.lookups import before
 from finance.minor_field import from_column
 from planning.entries.filters import View
 from planning.entries.kinds import SPENDING_KINDS
@@ -38,7 +37,7 @@ class Figures:
 
 def days_in(view: View, where: Q, after: tuple[date, str] | None, limit: int) -> tuple[list[Day], bool]:
     """A page of the view's entries that also meet that condition, newest first, and whether there are more."""
-    found = newest(view, where & Q(before({"day": after[0], "id": after[1]})) if after else where, limit + 1)
+    found = newest(view, where, limit + 1, after)
     if not (page := found[:limit]):
         return [], False
     counted = Q() if getattr(view.query, "kind", None) else view.counting_as("either")
@@ -53,7 +52,8 @@ def days_in(view: View, where: Q, after: tuple[date, str] | None, limit: int) ->
 
 def figures_of(view: View) -> dict[str, Figures]:
     found: dict[str, Figures] = defaultdict(Figures)
-    for (currency, kind, debit), total in summed(view, ("currency", "kind", "debit")).items():
+    # SQLite groups faster when the first column tells most groups apart.
+    for (kind, debit, currency), total in summed(view, ("kind", "debit", "currency")).items():
         figures = found[currency]
         figures.count += total.count
         figures.unknown += total.unknown
@@ -65,4 +65,4 @@ def figures_of(view: View) -> dict[str, Figures]:
             figures.aside_out -= total.amount
         else:
             figures.aside_in += total.amount
-    return dict(sorted(found.items(), key=lambda item: -item[1].count))
+    return dict(sorted(found.items(), key=lambda item: (-item[1].count, item[0])))

@@ -59,7 +59,7 @@ def _as_sent(event: Event, nature: Nature, decisions: Decisions, is_purchase: bo
         category, kind, row.debit, row.currency, row.amount,
         source.description, "", "", searchable(row.search_text()), merchant, merchant_name, row.payee_document,
         row.pending, reason, category_source, review, other_id,
-        row.magnitude, row.day, kind, row.text.joined_words if is_purchase else None,
+        row.magnitude, row.day, kind, row.category_id, row.text.joined_words if is_purchase else None,
         original_minor, original_currency,
         card.get("card_number", ""), card.get("bill_id", ""), plan_id, installment, installments, purchase_day,
     )  # fmt: skip

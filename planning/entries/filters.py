@@ -10,7 +10,7 @@ from django.db.models import F, Q, QuerySet
 from pydantic import Field, StringConstraints
 
 from finance.days import parse_month, today
-from finance.lookups import Contains
+from finance.lookups import Contains, at_least_in_size
 from finance.money import Currency, GivenMinor
 from finance.selection import Coverage, Ids, Period, Selection
 from household.documents import bare
@@ -142,7 +142,7 @@ class View:
 
     @cached_property
     def on_details(self) -> Q:
-        """The conditions that only the entries can answer."""
+        """The conditions that only the entries can answer. They rule out the most, so SQLite should test them first."""
         query, where = self.query, Q()
         if isinstance(query, Subject):
             if query.tag:
@@ -157,9 +157,9 @@ class View:
             if query.status:
                 where &= Q(pending=query.status == "PENDING")
             if query.min_minor is not None:
-                where &= Q(amount_minor__gte=query.min_minor) | Q(amount_minor__lte=-query.min_minor)
+                where &= at_least_in_size("amount_minor", query.min_minor) & Q(amount_minor__isnull=False)
             if query.max_minor is not None:
-                where &= Q(amount_minor__lte=query.max_minor, amount_minor__gte=-query.max_minor)
+                where &= ~at_least_in_size("amount_minor", query.max_minor + 1) & Q(amount_minor__isnull=False)
         return where
 
     @property
@@ -210,7 +210,7 @@ class View:
     def entries(self) -> QuerySet[Entry]:
         first, last = self.days
         period = Q(**{name: day for name, day in (("day__gte", first), ("day__lte", last)) if day})
-        return self.table.filter(self.on_dimensions, self.on_details, period)
+        return self.table.filter(self.on_details, self.on_dimensions, period)
 
     @cached_property
     def selection(self) -> Selection:

@@ -23,6 +23,8 @@ from planning.entries.rows import EntryRow
 from planning.entries.store import entries_in
 from planning.spaces.models import PERSONAL
 
+_LAST_DAYS = (7, 45)
+
 
 class EntryListing(EntryFilter, Paged):
     order: Literal["newest", "largest"] = "newest"
@@ -94,15 +96,22 @@ def get_transactions(caller: Caller, query: EntryListing) -> EntryPage:
     return EntryPage(transactions=rows, next_cursor=next_cursor, **dict(view.freshness()))
 
 
-def newest(view: View, where: Q, limit: int) -> list[EntryRow]:
-    """Of the view's entries that also meet that condition."""
-    return entries_in(view.entries().filter(where, view.shortcut).order_by("-day", "-id")[:limit])
+def newest(view: View, where: Q, limit: int, after: tuple[date, str] | None = None) -> list[EntryRow]:
+    """Of the view's entries that also meet that condition, and come after that day and id."""
+    rest = Q(before({"day": after[0], "id": after[1]})) if after else Q()
+    entries = view.entries().filter(where, rest, view.shortcut).order_by("-day", "-id")
+    # No index has moved rows in order, so all would be sorted, when the last days may well fill the page.
+    start = after[0] if after else min(view.days[1] or date.max, today())
+    for days in _LAST_DAYS if view.is_redated and view.is_long and not view.on_details else ():
+        edge = date.fromordinal(max(start.toordinal() - days, 1))
+        if len(found := entries_in(entries.filter(day__gt=edge)[:limit])) == limit:
+            return found
+    return entries_in(entries[:limit])
 
 
 def _newest(view: View, pager: Pager) -> tuple[list[EntryRow], str | None]:
-    position = pager.position()
-    rest = Q(before(dict(zip(("day", "id"), position, strict=True)))) if position else Q()
-    return pager.cut(newest(view, rest, pager.limit + 1), lambda entry: (entry.day, entry.id))
+    after = (date.fromisoformat(position[0]), position[1]) if (position := pager.position()) else None
+    return pager.cut(newest(view, Q(), pager.limit + 1, after), lambda entry: (entry.day, entry.id))
 
 
 def _largest(view: View, pager: Pager) -> tuple[list[EntryRow], str | None]:

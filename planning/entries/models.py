@@ -2,12 +2,18 @@
 
 from django.db import models
 
+from finance.indexes import WideIndex
 from finance.minor_field import MinorField
 from finance.models import Rollup
 from household.fields import KeyField
 from planning.entries.rows import EntryRow, Part
 
 __all__ = ["Candidate", "Entry", "EntryRollup", "MonthlyTotal", "Part", "StaleMark", "StoredLink", "ViewState"]
+
+# What reports filter and group by, but for the month.
+FILING = ("account_id", "space_id", "person_id", "category", "kind", "debit", "currency")
+# What a search, a filter by amount and their totals read of every entry.
+CARRIED_BY_DAY = ("kind", "debit", "currency", "amount_minor", "month", "category", "pending", "card_number", "search")
 
 
 class Entry(models.Model):
@@ -45,6 +51,7 @@ class Entry(models.Model):
     magnitude = MinorField()
     source_day = models.DateField()
     source_kind = models.CharField(max_length=20)
+    source_category = models.TextField(blank=True)
     payee_words = models.TextField(null=True)  # noqa: DJ001
     original_minor = MinorField(null=True)
     original_currency = models.CharField(max_length=10, blank=True)
@@ -60,13 +67,12 @@ class Entry(models.Model):
         db_table = "planning_entries"
         verbose_name = "lançamento"
         indexes = [
-            # With the search text, so that a search that finds little never leaves the index.
-            models.Index(fields=["day", "id", "search"], name="entry_by_day"),
+            WideIndex(fields=["day", "id"], carries=CARRIED_BY_DAY, name="entry_by_day"),
             models.Index(fields=["magnitude"], name="entry_by_magnitude"),
             models.Index(fields=["row_id"], condition=~models.Q(part=Part.WHOLE), name="entry_parts"),
             # With all that a sum by merchant reads.
             models.Index(
-                fields=["merchant", "day", "kind", "currency", "amount_minor", "merchant_name"],
+                fields=["merchant", "day", "kind", "currency", "amount_minor", "month", "merchant_name"],
                 name="entry_by_merchant",
             ),
             models.Index(fields=["day"], condition=models.Q(tags__gt=""), name="entry_with_tags"),
@@ -102,10 +108,9 @@ class EntryRollup(Rollup):
         return True
 
 
-class MonthlyTotal(EntryRollup):
-    DIMENSIONS = ("month", "account_id", "space_id", "person_id", "category", "kind", "debit", "currency")
+class Filed(models.Model):
+    """The columns in `FILING`."""
 
-    month = models.IntegerField()
     account_id = KeyField()
     space_id = KeyField()
     person_id = KeyField()
@@ -113,6 +118,15 @@ class MonthlyTotal(EntryRollup):
     kind = models.CharField(max_length=20)
     debit = models.BooleanField()
     currency = models.CharField(max_length=10)
+
+    class Meta:
+        abstract = True
+
+
+class MonthlyTotal(EntryRollup, Filed):
+    DIMENSIONS = ("month", *FILING)
+
+    month = models.IntegerField()
 
     class Meta:
         db_table = "planning_monthly_totals"

@@ -23,7 +23,7 @@ def entry_id(event_id: str, part: int) -> str:
 
 
 def searchable(text: str) -> str:
-    """Cut short, because PostgreSQL refuses an index row of more than about 2,700 bytes."""
+    """Cut short, because the days' index carries it."""
     return text if len(text) < SHORTEST_CUT_SEARCH else text.encode()[:2200].decode(errors="ignore")
 
 
@@ -61,6 +61,7 @@ class EntryRow(NamedTuple):
     magnitude: int
     source_day: date
     source_kind: str
+    source_category: str  # Pluggy's id
     payee_words: str | None  # only on a purchase, which a refund or a funded Pix may come looking for
     original_minor: int | None  # of a purchase in another currency
     original_currency: str

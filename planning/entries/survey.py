@@ -35,7 +35,7 @@ from planning.matching.words import fold
 from planning.spaces.models import CASH, PERSONAL, AccountSetting, CardSetting, Space, SpaceType
 
 # Raise it when matching or deriving changes: every installation then derives its entries again.
-ENGINE_VERSION = 2
+ENGINE_VERSION = 3
 COMPARED_DAYS = 366  # of two cards' overlap
 # A cash withdrawal's own reasons, and those that can replace them.
 _MAYBE_WITHDRAWN = (

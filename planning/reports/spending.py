@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
+from functools import cache
 from itertools import product
 from typing import Annotated, Any, Literal
 
@@ -114,7 +115,7 @@ def get_spending(caller: Caller, query: SpendingQuery) -> Spending:
 def grouped(view: View, by: Sequence[Dimension], measure: Measure) -> tuple[dict[str, Total], dict[Key, Total]]:
     """The totals by currency, and the groups. Spending and income are both positive here."""
     columns = list(dict.fromkeys([*(_COLUMNS.get(name, name) for name in by), "currency"]))
-    readers = [(columns.index(_COLUMNS.get(name, name)), _ids_reader(view, name)) for name in by]
+    readers = [(columns.index(_COLUMNS.get(name, name)), cache(_ids_reader(view, name))) for name in by]
     totals: dict[str, Total] = defaultdict(Total)
     groups: dict[Key, Total] = defaultdict(Total)
     for values, total in summed(view, columns, view.counting_as(measure)).items():

@@ -9,16 +9,13 @@ from operator import or_
 from typing import NamedTuple
 
 from django.db.models import F, Q
-from django.db.models.fields.json import KT
 from django.db.models.functions import Left
 from django.db.models.lookups import In
 
 from finance.bulk import fetch
 from finance.lookups import Contains
 from finance.minor_field import from_column
-from finance.models import Transaction
 from planning.categories import standard
-from planning.categories.pluggy import category_id_of
 from planning.entries.filters import View
 from planning.entries.ids import entries_named
 from planning.entries.kinds import INCOME_KINDS, SPENDING_KINDS, CategorySource, Kind, Reason
@@ -64,12 +61,12 @@ _MORTGAGE = _Evidence(("02030001",), re.compile(r"\b(imob\w*|imovel|hab|habitac\
 
 class YearRow(NamedTuple):
     id: str
-    row_id: str
     other_id: str
     kind: str
     reason: str
     category: str
     category_source: str
+    source_category: str
     description: str
     merchant: str
     merchant_name: str
@@ -90,7 +87,6 @@ def sorted_by_topic(
     wanted = _worth_a_look(view, businesses, costs, tax)
     found = fetch(view.entries().filter(wanted).order_by("day", "id"), *YearRow._fields)
     rows = [YearRow._make(row if type(row[-1]) is int else (*row[:-1], from_column(row[-1]))) for row in found]
-    pluggy_ids = _pluggy_ids({row.row_id for row in rows if row.kind not in INCOME_KINDS})
     topics: dict[Topic, list[YearRow]] = {topic: [] for topic in Topic}
     spent = {row.id: row for row in rows if row.kind == Kind.SPENDING}
     refunded = entries_named({row.other_id for row in rows if row.kind == Kind.REFUND} - {""})
@@ -98,7 +94,7 @@ def sorted_by_topic(
     for row in rows:
         # What came back is filed under what it came back for.
         like = purchases.get(row.other_id, row) if row.kind == Kind.REFUND else row
-        if topic := _topic(like, pluggy_ids.get(like.row_id, ""), like.space_id in businesses):
+        if topic := _topic(like, like.space_id in businesses):
             topics[topic].append(
                 row if like is row else like._replace(id=row.id, kind=row.kind, amount_minor=row.amount_minor)
             )
@@ -107,12 +103,13 @@ def sorted_by_topic(
 
 def _worth_a_look(view: View, businesses: Collection[str], costs: bool, tax: bool) -> Q:
     spent = Q(kind__in=SPENDING_KINDS)
-    filed, worded = Q(kind__in=INCOME_KINDS, space_id__in=list(businesses)), Q(pk__in=[])
+    filed = Q(kind__in=INCOME_KINDS) if tax else Q(kind__in=INCOME_KINDS, space_id__in=list(businesses))
+    worded = Q(pk__in=[])
     if costs:
         filed |= spent & (Q(category__in=(standard.INTEREST, standard.FEES)) | Q(reason__in=_COST_REASONS))
         worded = Q(In(Left("search", 3), [word[:3] for word in _COST_OPENINGS]))  # far cheaper than a LIKE for each
     if tax:
-        filed |= Q(kind__in=INCOME_KINDS) | Q(kind=Kind.WITHDRAWAL, debit=False) | Q(kind=Kind.INVESTMENT, debit=True)
+        filed |= Q(kind=Kind.WITHDRAWAL, debit=False) | Q(kind=Kind.INVESTMENT, debit=True)
         filed |= spent & Q(category__in=(*_HEALTH, *_EDUCATION, _INSURANCE, standard.LOANS, standard.INVESTMENTS))
         pension = reduce(or_, (Q(Contains(F("search"), word)) for word in _PENSION_WORDS))
         return filed | (spent & (worded | (Q(category__in=("", standard.FEES)) & pension)))
@@ -123,19 +120,14 @@ def _worth_a_look(view: View, businesses: Collection[str], costs: bool, tax: boo
     return Q(id__in=year.filter(filed, merchant__in=merchants).union(year.filter(worded, spent)))
 
 
-def _pluggy_ids(row_ids: set[str]) -> dict[str, str]:
-    rows = Transaction.objects.filter(id__in=row_ids).annotate(pluggy_id=KT("identification__category_id"))
-    return {key: category_id_of(*named) for key, *named in fetch(rows, "id", "pluggy_id", "category")}
-
-
-def _topic(row: YearRow, pluggy_id: str, in_business: bool) -> Topic | None:
+def _topic(row: YearRow, in_business: bool) -> Topic | None:
     if row.kind in (*INCOME_KINDS, Kind.WITHDRAWAL):
         sold = row.kind != Kind.WITHDRAWAL and row.reason != Reason.YIELD
         return Topic.INCOME if not in_business else Topic.REVENUE if sold else None
     text = read_text(row.description)
 
     def shows(evidence: _Evidence) -> bool:
-        return pluggy_id.startswith(evidence.pluggy_ids) or bool(evidence.wording.search(text.folded))
+        return row.source_category.startswith(evidence.pluggy_ids) or bool(evidence.wording.search(text.folded))
 
     if row.kind != Kind.INVESTMENT:
         charged = row.category in (standard.INTEREST, standard.FEES) or row.reason in _COST_REASONS

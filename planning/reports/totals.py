@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from functools import lru_cache
 from typing import Any
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Q, QuerySet
 
 from finance.bulk import run, sql_of
 from finance.days import today
@@ -16,7 +16,7 @@ from finance.rollups import Total, month_sums, row_sums
 from finance.stretches import Days, stretches
 from planning.cards.basis_sums import change_by
 from planning.entries.filters import View
-from planning.entries.models import Entry, EntryRollup, MonthlyTotal
+from planning.entries.models import CARRIED_BY_DAY, Entry, EntryRollup, MonthlyTotal
 from planning.reports.models import MerchantTotal
 
 Columns = tuple[str, ...]
@@ -24,7 +24,7 @@ Part = tuple[tuple[Any, ...], Total]
 Totals = dict[tuple[Any, ...], Total]
 
 _MONTHS_TO_A_ROW: dict[type[EntryRollup], int] = {MonthlyTotal: 1, MerchantTotal: 12}
-_BY_MERCHANT = {"merchant", "kind", "currency", "merchant_name"}  # what the index of merchants holds
+_BY_MERCHANT = {"merchant", "kind", "currency", "month", "merchant_name"}  # what the index of merchants holds
 _FEW_DAYS = timedelta(days=20)
 _SAMPLE = 200
 
@@ -57,8 +57,8 @@ def _summed(view: View, by: Columns, where: Q) -> Totals:
         rest = _less(_of_rollup(view, rollup, untagged, where & details), less)
         return tagged | {(*key[:place], "", *key[place:]): total for key, total in rest.items()}
     if view.is_long and (rollup := _rollup_with(by, where)) and _matches_most(details):
-        return _less(_of_rollup(view, rollup, by, where), _of_entries(view, by, where & ~details).items())
-    return _of_entries(view, by, where & details & view.shortcut)
+        return _less(_of_rollup(view, rollup, by, where), _of_entries(view, by, ~details & where).items())
+    return _of_entries(view, by, details & where & view.shortcut)
 
 
 @lru_cache(maxsize=256)
@@ -73,9 +73,12 @@ def _period(view: View) -> tuple[date | None, date]:
 
 def _matches_most(details: Q) -> bool:
     """Going by a sample, as ids are random. A wrong guess costs time, and changes no result."""
-    sample = Entry.objects.order_by("id").values("id")[:_SAMPLE]
-    counts = Entry.objects.filter(id__in=sample).aggregate(matching=Count("id", filter=details), all=Count("*"))
-    return bool(2 * counts["matching"] > counts["all"])
+    return 2 * len(_sampled(details)) > len(_sampled(Q()))
+
+
+@prepared
+def _sampled(where: Q) -> QuerySet[Any, Any]:
+    return Entry.objects.filter(where, id__in=Entry.objects.order_by("id").values("id")[:_SAMPLE]).values_list("part")
 
 
 def _of_rollup(view: View, rollup: type[EntryRollup], by: Columns, where: Q) -> Totals:
@@ -87,10 +90,21 @@ def _of_rollup(view: View, rollup: type[EntryRollup], by: Columns, where: Q) -> 
 
 def _of_entries(view: View, by: Columns, where: Q) -> Totals:
     first, last = _period(view)
-    # Negated, the day leads SQLite to no index: all history is read faster straight from the table.
-    is_whole = first is None and not (view.is_redated or "search" in where.referenced_base_fields)
-    period = ~Q(day__gt=last) if is_whole else Q(day__range=(first or date.min, last))
-    return _joined(_keyed(by, run(sql_of(row_sums(view.table.filter(where, period), by)))))
+    entries, days, columns = view.table.filter(where), (first or date.min, last), {*by, *where.referenced_base_fields}
+    if view.is_redated:
+        entries = entries.filter(day__range=days)
+    elif first or "search" in columns or columns <= {"day", *CARRIED_BY_DAY}:
+        entries = _on_days(entries, by, where, days)
+    else:  # negated, the day leads SQLite to no index, and all history is read faster straight from the table
+        entries = entries.exclude(day__gt=last)
+    return _joined(_keyed(by, run(sql_of(row_sums(entries, by)))))
+
+
+def _on_days(entries: QuerySet[Entry], by: Columns, where: Q, days: Days) -> QuerySet[Entry]:
+    if "merchant" in by and {*by, *where.referenced_base_fields} <= _BY_MERCHANT and days[1] - days[0] > _FEW_DAYS:
+        # Naming every merchant leads SQLite to their index, which holds all that the sum needs.
+        entries = entries.filter(merchant__in=MerchantTotal.objects.values("merchant"))
+    return entries.filter(day__range=days)
 
 
 @prepared
@@ -100,11 +114,7 @@ def _rolled_sums(rollup: type[EntryRollup], by: Columns, where: Q, months: tuple
 
 @prepared
 def _daily_sums(by: Columns, where: Q, days: Days) -> QuerySet[Any, Any]:
-    entries, columns = Entry.objects.filter(where, day__range=days), {*by, *where.referenced_base_fields}
-    if "merchant" in by and columns <= _BY_MERCHANT and days[1] - days[0] > _FEW_DAYS:
-        # Naming every merchant leads SQLite to their index, which holds all that the sum needs.
-        entries = entries.filter(merchant__in=MerchantTotal.objects.values("merchant"))
-    return row_sums(entries, by)
+    return row_sums(_on_days(Entry.objects.filter(where), by, where, days), by)
 
 
 def _keyed(by: Columns, rows: Iterable[Any]) -> Iterator[Part]:

@@ -3,7 +3,6 @@ from functools import partial
 
 import pytest
 
-from finance import source_queries
 from finance.source_queries import caderninho_aggregate, caderninho_transactions
 from household.operations.refusals import Refusal
 from sync.admission import force_sync
@@ -153,15 +152,13 @@ def test_only_results_that_cover_a_failed_connection_are_partial(pluggy, home, a
 def test_a_page_is_read_in_index_order(home, assistant):
     for query in ({"limit": 1}, {"limit": 1, "account_ids": [home[0].id]}):
         query["cursor"] = caderninho_transactions(assistant, query).next_cursor
-        _, plan = plans_of(partial(caderninho_transactions, assistant, query), "transactions")
+        (plan,) = plans_of(partial(caderninho_transactions, assistant, query), "transactions")
         assert plan.startswith("SEARCH transactions USING INDEX transaction_by_date")
         assert "TEMP B-TREE" not in plan
 
 
-@pytest.mark.parametrize("scarce", [0, 100])
-@pytest.mark.parametrize("query", [{}, {"direction": "CREDIT"}, {"description": "a"}])
-def test_a_list_is_the_same_by_the_index_and_without_it(home, assistant, monkeypatch, query, scarce):
-    expected = caderninho_transactions(assistant, query)
-    monkeypatch.setattr(source_queries, "_SCARCE", scarce)
-    monkeypatch.setattr(source_queries, "_day_at_a_distance", lambda _: [[expected.transactions[0].date]])
-    assert caderninho_transactions(assistant, query) == expected
+@on_sqlite
+@pytest.mark.parametrize("query", [{"description": "a"}, {"currency": "BRL", "max_amount_minor": "0"}])
+def test_a_search_is_summed_without_reading_the_table(home, assistant, query):
+    (plan,) = plans_of(partial(caderninho_aggregate, assistant, query | {"metric": "debits"}), "transactions")
+    assert "COVERING INDEX transaction_by_date" in plan

@@ -8,6 +8,7 @@ import pytest
 from finance.days import today
 from finance.rollups import Total
 from household.operations.callers import OPERATOR
+from planning.entries.days import figures_of
 from planning.entries.filters import EntryFilter, View
 from planning.entries.listing import get_transactions
 from planning.entries.models import Entry
@@ -27,6 +28,7 @@ FILTERS = [
     {"max_minor": "999"},
     {"min_minor": "4200", "max_minor": "4200"},
     {"min_minor": str(HUGE)},
+    {"max_minor": str(HUGE)},
     {"category": "gas"},
     {"category": "none", "counts_as": "either"},
     {"kind": "ignored"},
@@ -77,6 +79,48 @@ def test_lists_and_sums_are_those_of_every_entry(filters):
             assert summed(view, by) == expected, (query, by)
 
 
+def test_sizes_are_compared_whatever_their_sign_and_length(pluggy, bank):
+    amounts = [sign * size for size in (1, 10**12 - 1, 10**12, HUGE) for sign in (1, -1)]
+    rows = [bank.row("02/05", "1.00" if amount > 0 else "-1.00", f"LOJA {amount}") for amount in amounts]
+    pluggy.sync()
+    for row, amount in zip(rows, amounts, strict=True):
+        edit(row, amount_minor=str(amount))
+    for bound in (0, 1, 2, 10**12 - 2, 10**12 - 1, 10**12, HUGE, HUGE + 1):
+        assert {row.amount_minor for row in listed(min_minor=str(bound))} == {a for a in amounts if abs(a) >= bound}
+        assert {row.amount_minor for row in listed(max_minor=str(bound))} == {a for a in amounts if abs(a) <= bound}
+
+
+@pytest.mark.parametrize("basis", ["bill", "purchase"])
+def test_moved_rows_are_listed_as_sorting_them_all_would(pluggy, basis):
+    Story(pluggy, 0).unfold(6)
+    for query in ({"basis": basis}, {"basis": basis, "to": "2026-05-10"}):
+        entries = View(EntryFilter.model_validate(query)).entries().order_by("-day", "-id")
+        assert every_page(query | {"limit": 3}) == list(entries.values_list("id", flat=True))
+
+
+@on_sqlite
+@pytest.mark.parametrize("query", [{"text": "padaria"}, {"min_minor": "150"}, {"card_number": "1234"}])
+def test_a_broad_filter_is_summed_without_reading_the_table(pluggy, bank, monkeypatch, query):
+    for day, description in enumerate(("PADARIA", "PADARIA", "FEIRA"), 1):
+        bank.row(f"0{day}/05", f"-{day}.00", description)
+    pluggy.sync()
+    monkeypatch.setattr("planning.entries.shortcuts._FEW", 0)
+    spending = partial(get_spending, OPERATOR, query)
+    for action in (partial(figures_of, View(EntryFilter(**query))), *([] if "min_minor" in query else [spending])):
+        plans = [plan for plan in plans_of(action, "planning_entries") if "GROUP BY" in plan]
+        assert plans
+        assert all("COVERING INDEX entry_by_day" in plan for plan in plans)
+
+
+@on_sqlite
+def test_the_worksheet_reads_no_source_row(pluggy, bank):
+    bank.row("02/05", "-90.00", "CLINICA", categoryId="18000000")
+    pluggy.sync()
+    worksheet = partial(get_year, OPERATOR, {"sections": ["tax"]})
+    assert worksheet().tax.sections[1].net_minor == {"BRL": 90_00}
+    assert plans_of(worksheet, "transactions") == []
+
+
 @on_sqlite
 def test_rare_filters_and_long_sums_never_read_all_history(pluggy, bank):
     rows = [bank.row(f"{day:02d}/05", f"-{day}.00", "PADARIA") for day in range(1, 20)]
@@ -89,6 +133,10 @@ def test_rare_filters_and_long_sums_never_read_all_history(pluggy, bank):
         (partial(listed, kind="ignored"), "entry_by_merchant"),
         (
             partial(get_spending, OPERATOR, {"group_by": ["merchant"]}),
+            "entry_by_merchant (merchant=? AND day>?",
+        ),
+        (
+            partial(get_spending, OPERATOR, {"group_by": ["merchant", "month"], "from": "2026-01-01"}),
             "entry_by_merchant (merchant=? AND day>?",
         ),
         (partial(get_year, OPERATOR, {"sections": ["costs"]}), "entry_by_merchant"),

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from html import escape
 from typing import Any
+from urllib.parse import quote_plus
 
 from django import forms
 from django.http import HttpRequest, HttpResponse
@@ -25,6 +26,7 @@ from planning.reports.drawing import MEASURE_TONES, main_currency
 from planning.reports.pages.filters import WhoseForm, days, page_url
 from planning.reports.spending import MEASURE_NAMES
 from planning.reports.topics import COSTS, Topic
+from planning.reports.worksheet import TaxLine
 from planning.reports.year import CurrencyYear, Year, YearLine, get_year, get_year_rows
 from planning.spaces.models import Space
 
@@ -101,11 +103,7 @@ def income_tax(request: HttpRequest) -> HttpResponse:
     filters = {"year": today().year - 1} | form.given()
     report = get_year(Caller.of(request), filters | {"sections": ["tax"]})
     sections = [
-        (
-            *TOPICS[s.topic],
-            s,
-            [(line, page_url("year_rows", filters, topic=s.topic, key=line.key)) for line in s.lines],
-        )
+        (*TOPICS[s.topic], s, _linked(s.lines, page_url("year_rows", filters, topic=s.topic)))
         for s in (report.tax.sections if report.tax else ())
         if s.lines or s.topic is not Topic.OTHER_LOANS
     ]
@@ -131,6 +129,10 @@ def revenue_ceiling(request: HttpRequest, id: str) -> HttpResponse:
     space = find(Space, id)
     form = CeilingForm(request, ceiling_of(space), space_id=id)
     return form_dialog(form, title=f"Teto de {space.name}", done="Teto salvo.", back="year")
+
+
+def _linked(lines: list[TaxLine], url: str) -> list[tuple[TaxLine, str]]:
+    return [(line, f"{url}&key={quote_plus(line.key)}") for line in lines]
 
 
 def _frame(form: YearForm, filters: dict[str, Any], report: Year) -> dict[str, Any]:

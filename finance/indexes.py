@@ -1,0 +1,23 @@
+from collections.abc import Sequence
+from typing import Any
+
+from django.db import models
+
+
+class WideIndex(models.Index):
+    """On SQLite it also carries those columns, so that a query on them never reads the table.
+
+    PostgreSQL would refuse a row whose text made it longer than about 2,700 bytes.
+    """
+
+    def __init__(self, *, carries: Sequence[str], **options: Any) -> None:
+        super().__init__(**options)
+        self.carries = list(carries)
+
+    def create_sql(self, model: type[models.Model], schema_editor: Any, using: str = "", **options: Any) -> Any:
+        fields = [*self.fields, *(self.carries if schema_editor.connection.vendor == "sqlite" else ())]
+        return models.Index(fields=fields, name=self.name).create_sql(model, schema_editor, using, **options)
+
+    def deconstruct(self) -> Any:
+        path, expressions, options = super().deconstruct()
+        return path, expressions, {**options, "carries": self.carries}
