@@ -7,7 +7,6 @@ import threading
 import time
 from collections.abc import Iterable
 from ctypes import c_int
-from importlib import import_module
 from multiprocessing.sharedctypes import RawValue
 from wsgiref.types import StartResponse, WSGIEnvironment
 
@@ -73,14 +72,9 @@ class WebServer(BaseApplication):  # type: ignore[misc]
 
     def _start_worker(self) -> None:
         web_memory.share_one_heap()
-        threading.Thread(target=self._between_requests, daemon=True).start()
+        threading.Thread(target=self._tidy_when_quiet, daemon=True).start()
 
-    def _between_requests(self) -> None:
-        """Imports the MCP SDK, which before forking would delay the start, and on use the first call. Then tidies."""
-        time.sleep(QUIET_SECONDS)
-        while not self.is_idle:
-            time.sleep(QUIET_SECONDS)
-        import_module("mcp_bridge.protocol")
+    def _tidy_when_quiet(self) -> None:
         while self._has_served.wait():
             self._has_served.clear()
             time.sleep(QUIET_SECONDS)
