@@ -60,7 +60,8 @@ def publishing(
     for key, row in latest.items():
         if key in stored:
             _, old_digest, missing_since, old_magnitude, old_account = stored[key]
-            if old_digest == row[-1] and not missing_since:
+            # The magnitude also depends on the account's currency, which a bank may correct.
+            if (from_column(old_magnitude), old_digest) == row[-2:] and not missing_since:
                 continue
             magnitudes.add(from_column(old_magnitude))
             accounts.add(old_account)

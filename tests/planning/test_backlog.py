@@ -1,5 +1,7 @@
 """Catching up in pages that are read before the lock is taken."""
 
+from decimal import Decimal
+
 import pytest
 
 from finance.models import Transaction
@@ -65,3 +67,15 @@ def test_a_rows_entries_are_found_without_a_scan(rows):
         (False, False),
         (True, False),
     ]
+
+
+def test_a_converted_row_keeps_its_entry_after_the_bank_corrects_its_accounts_currency(pluggy, item):
+    card = item.card(currencyCode="USD")
+    abroad = card.row("02/05", "10.00", "LOJA", currencyCode="USD", amountInAccountCurrency=Decimal("55.00"))
+    pluggy.sync()
+    card.fields["currencyCode"] = "BRL"
+    pluggy.sync()
+    card.row("09/05", "55.00", "PADARIA")
+    pluggy.sync()
+    assert list(Entry.objects.filter(id=abroad["id"]).values_list("amount_minor", "currency")) == [(-5500, "BRL")]
+    assert_equal_to_a_rebuild()
