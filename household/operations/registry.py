@@ -125,6 +125,8 @@ class WriteOperation(Operation[Out]):
                 return replayed
             takes_caller = len(inspect.signature(self.prepare).parameters) > 1
             prepared = self.prepare(caller, data) if takes_caller else self.prepare(data)
+            if rehearsal and isinstance(prepared, self.output):  # worked out with no need for the lock
+                return prepared
         with write_lock() as revision:
             self._check(caller, data)
             if replayed := self._replay(claim):

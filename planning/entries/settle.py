@@ -55,7 +55,8 @@ def settle(write: Write) -> None:
     if Answer in changes:  # a row in doubt names the other row instead of its destination
         affected |= _rows_with("review", list(SUGGESTIONS), review__gt="", source_kind=Kind.ONE_LEG)
     affected |= _rows_with("category", values(AiDecision, "category"), category_source=CategorySource.AI)
-    if alternatives := [all_of for any_of in values(Rule, "any_of") for all_of in any_of]:
+    rules = [change for change in changes.get(Rule, ()) if not _only_renames(change)]
+    if alternatives := [all_of for any_of in _values(Rule, rules, "any_of") for all_of in any_of]:
         affected |= rows_within_reach(alternatives, household)
     now = edited | affected if len(edited | affected) <= AT_ONCE else edited if len(edited) <= AT_ONCE else set()
     if now:
@@ -77,6 +78,10 @@ def settle(write: Write) -> None:
 def catch_up_after(write: Write) -> None:
     """For a write that published rows or marked them itself."""
     write.then(catch_up_in_a_command if write.caller.door is Door.COMMAND else partial(catch_up, WAIT_SECONDS))
+
+
+def _only_renames(change: Change) -> bool:
+    return bool(change["before"] and change["after"] and change["after"].keys() <= {"name", "revision"})
 
 
 def _values(model: type[models.Model], changes: list[Change], name: str) -> Iterator[Any]:

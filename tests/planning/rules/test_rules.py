@@ -136,7 +136,7 @@ def test_the_preview_counts_what_changes_and_what_is_shielded(rows):
     assert (derived(), Rule.objects.count()) == (before, 1)
 
 
-def test_a_preview_writes_nothing_and_reads_no_row_under_the_lock(rows):
+def test_a_preview_writes_nothing_and_takes_no_lock(rows):
     saved = rule(when("text", "contains", "zeta"))
     changed = {"any_of": [[when("text", "contains", "cafe")]], "set": {"tags": ["Nova"]}}
     with CaptureQueriesContext(connection) as queries:
@@ -144,9 +144,7 @@ def test_a_preview_writes_nothing_and_reads_no_row_under_the_lock(rows):
         pack = import_rules(OPERATOR, {"rules": [changed | {"name": "Café"}], "dry_run": True})
     assert (one.preview.count, one.preview.would_change, one.preview.sample[0].tags) == (1, 2, ["nova"])
     assert (pack.created, pack.preview.would_change) == (["Café"], 1)
-    verbs = [query["sql"].split()[0] for query in queries]
-    assert "INSERT" not in verbs
-    assert [verbs[at + 1] for at, verb in enumerate(verbs) if verb == "UPDATE"] == ["ROLLBACK"] * 2
+    assert {"INSERT", "UPDATE"}.isdisjoint(query["sql"].split()[0] for query in queries)
     assert ruled(rows) == {"shop"}
 
 
@@ -238,3 +236,10 @@ def test_the_editor_redraws_previews_and_saves(rows, browser_session):
     changed = {"test_0_0": "text:contains", "value_0_0": "zeta", "name": Rule.objects.get().name, "category": "casa"}
     browser_session.post(address, typed | changed)
     assert (ruled(rows), Rule.objects.get().name) == ({"shop"}, "Zeta")
+
+
+def test_renaming_a_rule_derives_nothing(rows):
+    saved = rule(when("text", "contains", "a"))
+    with CaptureQueriesContext(connection) as queries:
+        save_rule(OPERATOR, {"id": saved.id, "name": "Outro nome"})
+    assert not [query for query in queries if 'FROM "transactions"' in query["sql"]]
