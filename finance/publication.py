@@ -11,6 +11,7 @@ from django.db.models import QuerySet
 from pydantic_core import to_json
 
 from finance.bulk import fetch, inserting, sql_of, upsert, upserting
+from finance.days import day_in_month, month_number
 from finance.minor_field import from_column
 from finance.models import Account, DirtyMark, MonthlySourceTotal, Origin, Transaction
 from finance.prepared import fetch_by
@@ -93,8 +94,10 @@ def _versions(ids: Collection[str]) -> dict[str, tuple[Any, ...]]:
 
 def rebuild_source_totals() -> None:
     MonthlySourceTotal.objects.all().delete()
-    for account in Account.objects.filter(origin=Origin.PLUGGY):
-        roll_up(MonthlySourceTotal, (), _counted(fetch(account.rows.filter(origin=Origin.PLUGGY), *_COUNTED)))
+    rows = Transaction.objects.filter(origin=Origin.PLUGGY)
+    for month in {month_number(day) for (day,) in fetch(Transaction.objects.distinct(), "date")}:
+        of_month = rows.filter(date__range=(day_in_month(month, 1), day_in_month(month, 31)))
+        roll_up(MonthlySourceTotal, (), _counted(fetch(of_month, *_COUNTED)))
 
 
 def _counted(rows: Iterable[tuple[Any, ...]]) -> list[Counted]:

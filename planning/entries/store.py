@@ -35,7 +35,7 @@ class Replacement:
         first = sorted((new for old, new in changed if old is None), key=attrgetter("day"))
         self._steps: list[Callable[[], None]] = [
             inserting(Entry, EntryRow._fields, first),
-            upserting(Entry, EntryRow._fields, [new for old, new in changed if old]),
+            _updating([(old, new) for old, new in changed if old]),
             partial(delete, Entry, stored.keys()),
         ]
         self._steps += (
@@ -48,6 +48,13 @@ class Replacement:
             for step in self._steps:
                 step()
             note_change(revision, self._merchants)
+
+
+def _updating(pairs: Sequence[tuple[EntryRow, EntryRow]]) -> Callable[[], None]:
+    """Sets only the columns that differ, since SQLite rewrites every index on a column that is set."""
+    before, after = [old for old, _ in pairs], [new for _, new in pairs]
+    columns = zip(EntryRow._fields, zip(*before, strict=True), zip(*after, strict=True), strict=False)
+    return upserting(Entry, EntryRow._fields, after, keep={name for name, olds, news in columns if olds == news})
 
 
 def entries_of_rows(row_ids: Collection[str]) -> list[EntryRow]:
