@@ -23,6 +23,7 @@ from planning.entries import marks
 from planning.entries.backlog import Page, Streak
 from planning.entries.derivation import Store
 from planning.entries.models import Candidate, Entry, EntryRollup, StaleMark, StoredLink, ViewState
+from planning.entries.sources import load_household
 from planning.entries.survey import survey
 from planning.matching.household import Household
 
@@ -54,9 +55,11 @@ class Worker:
         """Stores the page that it has read, and reads the next. Returns whether anything is left to do."""
         reading, self._reading = self._reading, None
         with write_lock() as revision:
-            household, streak = survey(), Streak.stored()
+            streak = Streak.stored()
+            is_broken = streak.last + 1 != revision or streak == self._given_up_on
+            household = load_household() if reading and not is_broken else survey()
             rows = min(rows, PAGE_ROWS, SHORT_PAGE_ROWS if _people_are_writing() else rows)
-            if streak.last + 1 != revision or streak == self._given_up_on:
+            if is_broken:
                 # What was read before another write is void. Reading under the lock gets on however many follow.
                 streak = Streak(first=revision)
                 if page := streak.next_page(min(rows, SHORT_PAGE_ROWS)):
