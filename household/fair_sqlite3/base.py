@@ -4,6 +4,7 @@ import re
 import sqlite3
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -52,10 +53,9 @@ class DatabaseWrapper(base.DatabaseWrapper):
         log = Path(f"{self.settings_dict['NAME']}-wal")
         if self._has_written and log.exists() and log.stat().st_size > LONGEST_LOG:
             self._let_sqlite_wait(PAUSE_SECONDS)
-            try:
+            with suppress(sqlite3.OperationalError):  # as on a full disk; the write has committed all the same
                 self.connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-            finally:
-                self._let_sqlite_wait(self.settings_dict["OPTIONS"]["timeout"])
+            self._let_sqlite_wait(self.settings_dict["OPTIONS"]["timeout"])
         self._has_written = False
 
     def _let_sqlite_wait(self, seconds: float) -> None:
