@@ -13,7 +13,7 @@ from finance.bulk import upsert
 from finance.days import SAO_PAULO, day_in_month, month_number
 from finance.models import Account, Bill, Connection, Investment, Loan, Snapshot
 from finance.pockets import pockets_of
-from finance.publication import mark_dirty
+from finance.publication import mark_dirty, restate_magnitudes
 
 # Each record's fields, by its id.
 Records = Mapping[str, dict[str, Any]]
@@ -23,6 +23,7 @@ def publish_accounts(connection: Connection, accounts: Records) -> None:
     """An account that is not listed, or a balance that is not given, stays as it was last read."""
     stored = connection.accounts.filter(id__in=accounts)
     values = {pocket.id: 0 for account in stored for pocket in pockets_of(account)}  # unless listed again
+    currencies = {account.id: account.currency for account in stored}
     for key, fields in accounts.items():
         if fields["balance_minor"] is None:
             del fields["balance_minor"]
@@ -31,6 +32,8 @@ def publish_accounts(connection: Connection, accounts: Records) -> None:
             values[key] = fields["balance_minor"]
         fields |= {"connection": connection, "absent": False}
         account, _ = Account.objects.update_or_create(id=key, defaults=fields)
+        if currencies.get(key, account.currency) != account.currency:
+            restate_magnitudes(account)
         values |= {pocket.id: pocket.minor for pocket in pockets_of(account)}
     record_snapshots(day_read(connection, timezone.now()), values)
     connection.accounts.exclude(id__in=accounts).update(absent=True)

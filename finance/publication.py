@@ -38,9 +38,21 @@ def storable(account: Account, rows: Iterable[SourceRow]) -> list[StorableRow]:
     for row in rows:
         plain, details = row[:-1], to_json(row.identification)
         digest = int.from_bytes(blake2b(to_json(plain) + details, digest_size=8).digest(), signed=True)
-        magnitude = abs(row.booked(account.currency)[0] or 0)
+        magnitude = _magnitude(row, account)
         found.append((*plain, details.decode() if row.identification else None, magnitude, digest))
     return found
+
+
+def _magnitude(row: SourceRow, account: Account) -> int:
+    return abs(row.booked(account.currency)[0] or 0)
+
+
+def restate_magnitudes(account: Account) -> None:
+    """After its currency was corrected, which decides whether a row's converted amount counts."""
+    for row in account.rows.filter(identification__has_key="amount_in_account_currency"):
+        source = SourceRow._make(getattr(row, name) for name in SourceRow._fields)
+        mark_dirty([row.magnitude, magnitude := _magnitude(source, account)])
+        account.rows.filter(id=row.id).update(magnitude=magnitude)
 
 
 def publish_rows(

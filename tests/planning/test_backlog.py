@@ -69,11 +69,13 @@ def test_a_rows_entries_are_found_without_a_scan(rows):
     ]
 
 
-def test_a_converted_row_keeps_its_entry_after_the_bank_corrects_its_accounts_currency(pluggy, item):
+@pytest.mark.parametrize("is_still_listed", [True, False])
+def test_a_converted_row_keeps_its_entry_after_the_bank_corrects_its_accounts_currency(pluggy, item, is_still_listed):
     card = item.card(currencyCode="USD")
     abroad = card.row("02/05", "10.00", "LOJA", currencyCode="USD", amountInAccountCurrency=Decimal("55.00"))
     pluggy.sync()
     card.fields["currencyCode"] = "BRL"
+    card.rows[:] = card.rows if is_still_listed else []
     pluggy.sync()
     card.row("09/05", "55.00", "PADARIA")
     pluggy.sync()
