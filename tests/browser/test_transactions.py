@@ -64,10 +64,10 @@ def test_the_keyboard_and_the_drawer(page, rows):
 
 def test_the_tabs_follow_an_edit_and_a_rule_is_made_without_leaving_the_list(page, rows):
     uncategorised = page.get_by_role("link", name="Sem categoria").locator(".badge")
-    expect(uncategorised).to_have_text("4")
+    expect(uncategorised).to_have_text("2")  # the built-in table knows a bazaar
     page.locator("[data-pick]").last.click()
     page.get_by_role("option", name="Petshop").click()
-    expect(uncategorised).to_have_text("3")
+    expect(uncategorised).to_have_text("1")
 
     page.get_by_role("link", name="Xyzzy Comércio").click()
     page.get_by_role("link", name="Criar regra").click()
@@ -75,7 +75,7 @@ def test_the_tabs_follow_an_edit_and_a_rule_is_made_without_leaving_the_list(pag
     expect(drawer).to_contain_text("Encontra 1 lançamento")
     drawer.get_by_label("Categoria").select_option(label="Viagens")
     drawer.get_by_role("button", name="Salvar").click()
-    expect(uncategorised).to_have_text("2")
+    expect(uncategorised).to_have_count(0)
 
 
 def test_acting_on_a_selection(page, rows):

@@ -27,6 +27,7 @@ def test_an_error_stops_being_red_once_its_field_is_retyped(page):
     page.goto("/pessoas/nova/")
     page.get_by_role("button", name="Salvar").click()
     expect(page.get_by_label("Nome")).to_have_attribute("aria-invalid", "true")
+    expect(page.get_by_label("Nome")).to_be_focused()
     page.keyboard.type("A")
     expect(page.locator("[aria-invalid], .field-error:not(.stale)")).to_have_count(0)
 

@@ -52,7 +52,7 @@ def test_settlements_go_by_the_callers_key(group, caller):
     ]
     written = AuditEntry.objects.first()
     assert not written.undoable
-    assert described([written])[0].lines[0].text == "Criou lançamento de rateio “Acerto”"
+    assert described([written])[0].lines[0].text == "Registrou um acerto no grupo “Praia”"
 
 
 def test_an_enrolment_is_paid_once(group):
