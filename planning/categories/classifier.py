@@ -57,7 +57,7 @@ def publish_page(page: Page) -> None:
     """Under the write lock."""
     AiDecision.objects.bulk_create([decision for decision, _ in page.answers], ignore_conflicts=True)
     merchants = {merchant for decision, merchant in page.answers if decision.category}
-    mark_rows_stale(Entry.objects.filter(merchant__in=merchants).values_list("row_id", flat=True))
+    mark_rows_stale(set(Entry.objects.filter(merchant__in=merchants).values_list("row_id", flat=True)))
 
 
 def _undecided(account_ids: Collection[str], cursor: str) -> list[tuple[str, str]]:

@@ -68,7 +68,7 @@ STAGES = (
     Stage(
         _stale(marks.ROW),
         lambda keys: [1] * len(keys),
-        lambda household, keys: read_rows(household, [key.removeprefix(marks.ROW) for key in keys]),
+        lambda household, keys: read_rows(household, list(map(marks.row_marked_by, keys))),
     ),
 )
 

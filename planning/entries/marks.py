@@ -1,6 +1,6 @@
 """Marks what is left to do: amounts (finance's dirty marks), candidate groups, days and single rows."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from datetime import date
 
 from django.db import connection
@@ -9,6 +9,7 @@ from django.db.models import Q
 from finance.bulk import upsert
 from finance.days import month_number
 from finance.models import Bill, DirtyMark, Transaction
+from finance.prepared import fetch_by
 from finance.publication import mark_dirty, mark_rows_dirty
 from planning.entries.models import Entry, StaleMark
 from planning.matching.refunds import REFUND_DAYS
@@ -21,9 +22,14 @@ def mark_stale(keys: Iterable[str]) -> None:
     upsert(StaleMark, ["key"], [(key,) for key in set(keys)])
 
 
-def mark_rows_stale(row_ids: Iterable[str]) -> None:
-    """To be derived again, with the links that they have."""
-    mark_stale(ROW + row_id for row_id in row_ids)
+def mark_rows_stale(row_ids: Collection[str]) -> None:
+    """To be derived again, with the links that they have. Their keys put them in the order of their days."""
+    days = dict(fetch_by(Transaction, ("id", "date"), id=row_ids))
+    mark_stale(f"{ROW}{days.get(row_id, '')}:{row_id}" for row_id in row_ids)
+
+
+def row_marked_by(key: str) -> str:
+    return key.split(":", 2)[-1]
 
 
 def mark_new_rows_on(days: Iterable[date]) -> None:

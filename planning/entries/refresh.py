@@ -97,9 +97,15 @@ def catch_up(seconds: float = float("inf")) -> None:
 
 def catch_up_in_a_command() -> None:
     """To the end, and with a second process where there is much to do."""
-    is_much = DirtyMark.objects.count() + StaleMark.objects.count() > MARKS_WORTH_HELP
-    with helped_by(_help if is_much else None):
+    with helped_by(_help if _is_much_to_do() else None):
         catch_up()
+
+
+def catch_up_in_a_request(seconds: float) -> None:
+    """With one of the cluster's workers where there is much to do."""
+    if _is_much_to_do():
+        catch_up_later(workers=1)
+    catch_up(seconds)
 
 
 def catch_up_later(workers: int = 2) -> None:
@@ -138,6 +144,10 @@ def _work_for(seconds: float) -> bool:
         worker.wait_for_others()
         started = time.monotonic()
     return True
+
+
+def _is_much_to_do() -> bool:
+    return DirtyMark.objects.count() + StaleMark.objects.count() > MARKS_WORTH_HELP
 
 
 def _help() -> None:

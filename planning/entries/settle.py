@@ -20,7 +20,7 @@ from planning.entries.derivation import derive_rows
 from planning.entries.kinds import CategorySource, Kind
 from planning.entries.matches import SUGGESTIONS
 from planning.entries.models import Candidate, Entry
-from planning.entries.refresh import catch_up, catch_up_in_a_command
+from planning.entries.refresh import catch_up_in_a_command, catch_up_in_a_request
 from planning.entries.sources import load_household
 from planning.entries.survey import survey
 from planning.rules.models import Rule
@@ -77,7 +77,9 @@ def settle(write: Write) -> None:
 
 def catch_up_after(write: Write) -> None:
     """For a write that published rows or marked them itself."""
-    write.then(catch_up_in_a_command if write.caller.door is Door.COMMAND else partial(catch_up, WAIT_SECONDS))
+    write.then(
+        catch_up_in_a_command if write.caller.door is Door.COMMAND else partial(catch_up_in_a_request, WAIT_SECONDS)
+    )
 
 
 def _only_renames(change: Change) -> bool:
