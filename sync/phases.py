@@ -18,7 +18,7 @@ from finance.models import Account, AccountType, Connection, Investment, Loan, O
 from finance.publication import StorableRow, publishing, storable
 from planning.categories.classifier import classify_page, publish_page
 from planning.entries.marks import is_behind
-from planning.entries.refresh import catch_up
+from planning.entries.refresh import TURN_SECONDS, work_for
 from sync.models import Phase, Run
 from sync.pluggy import payloads, records
 from sync.pluggy.client import PluggyClient
@@ -186,7 +186,7 @@ def classify(step: Step) -> Publish:
     if not settings.CLEF_ENABLED:
         return lambda revision: checkpoint.at(Phase.DONE)
     if is_behind():
-        catch_up(seconds=0)
+        work_for(TURN_SECONDS)
         return lambda revision: checkpoint
     page = classify_page(list(step.connection.accounts.values_list("id", flat=True)), checkpoint.cursor)
 

@@ -91,7 +91,7 @@ class Worker:
 
 def catch_up(seconds: float = float("inf")) -> None:
     """Works for about that long, and leaves the rest to the cluster."""
-    if not _work_for(seconds):
+    if not work_for(seconds):
         catch_up_later()
 
 
@@ -115,7 +115,7 @@ def catch_up_later(workers: int = 2) -> None:
 
 def take_turn() -> None:
     """If it fails the marks stay, and the import watch comes back for them."""
-    if not _work_for(TURN_SECONDS):
+    if not work_for(TURN_SECONDS):
         catch_up_later(workers=1)
 
 
@@ -132,8 +132,8 @@ def rebuild() -> None:
 
 
 @uncollected()
-def _work_for(seconds: float) -> bool:
-    """Whether it caught up."""
+def work_for(seconds: float) -> bool:
+    """For about that long. Returns whether it caught up."""
     worker, rows, started = Worker(), FIRST_PAGE_ROWS, time.monotonic()
     deadline = started + seconds
     while worker.take_page(rows, then_another=started <= deadline):
@@ -151,7 +151,7 @@ def _is_much_to_do() -> bool:
 
 
 def _help() -> None:
-    _work_for(float("inf"))
+    work_for(float("inf"))
 
 
 def _people_are_writing() -> bool:

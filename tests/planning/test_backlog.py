@@ -48,7 +48,7 @@ def test_the_page_of_a_worker_that_stopped_is_taken_over_and_stored_once(pluggy,
     for day in range(1, 7):
         bank.row(f"0{day}/05", f"-{day}.00", "PADARIA")
     with monkeypatch.context() as patch:
-        patch.setattr(refresh, "_work_for", lambda seconds: True)
+        patch.setattr(refresh, "work_for", lambda seconds: True)
         pluggy.sync()
     stalled = refresh.Worker()
     while [stage for stage, _ in Streak.stored().in_hand] != [2]:

@@ -153,7 +153,7 @@ def test_the_views_promises_hold_after_any_story(story):
 
 @pytest.mark.parametrize("seed", range(6))
 def test_workers_that_take_turns_with_each_other_and_with_people_end_as_one_would(pluggy, monkeypatch, seed):
-    chance, workers, alone = random.Random(seed), [refresh.Worker() for _ in range(3)], refresh._work_for
+    chance, workers, alone = random.Random(seed), [refresh.Worker() for _ in range(3)], refresh.work_for
 
     def take_turns(seconds):
         """Sometimes it stops early, and the next write finds pages in hand."""
@@ -163,11 +163,11 @@ def test_workers_that_take_turns_with_each_other_and_with_people_end_as_one_woul
         return True
 
     story = Story(pluggy, 100 + seed)
-    monkeypatch.setattr(refresh, "_work_for", take_turns)
+    monkeypatch.setattr(refresh, "work_for", take_turns)
     story.unfold(10)
     while marks.is_behind():
         take_turns(0)
-    monkeypatch.setattr(refresh, "_work_for", alone)
+    monkeypatch.setattr(refresh, "work_for", alone)
     assert_every_source_row_is_shown_once_in_full()
     assert_equal_to_a_rebuild()
 
