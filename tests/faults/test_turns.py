@@ -12,7 +12,6 @@ from household.fair_sqlite3 import base
 from household.fair_sqlite3.line import line_at
 from household.operations.models import Revision
 from household.operations.transactions import snapshot, write_lock
-from tests.plans import on_sqlite
 from tests.running import wait_until
 
 fork = multiprocessing.get_context("fork")
@@ -74,7 +73,7 @@ def test_the_line_passes_over_whoever_died_or_outstayed_their_patience(tmp_path)
         ahead.kill()
 
 
-@on_sqlite
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL keeps its own log")
 @pytest.mark.django_db(transaction=True)
 def test_a_long_log_is_ended_by_a_writer_and_never_by_a_reader(monkeypatch):
     log = Path(f"{connection.settings_dict['NAME']}-wal")
