@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from finance.days import add_months
 from planning.cards.plans import Plan
+from planning.matching.installments import slack_of_whole
 from planning.matching.words import one_within_other
 
 _SAME_BILL = timedelta(days=20)
@@ -52,7 +53,8 @@ def _ends(settlement: Settlement, plan: Plan) -> bool:
     if settlement.owed > 0:
         fits = left * _LEAST_PERCENT <= settlement.owed * 100 <= (left + plan.tolerance) * 100
     else:
-        fits = any(abs(settlement.owed + owed) <= plan.tolerance for owed in (plan.whole, plan.whole - left))
+        gap_to_whole, gap_to_sent = abs(settlement.owed + plan.whole), abs(settlement.owed + plan.whole - left)
+        fits = gap_to_whole <= slack_of_whole(plan.last.number, plan.count) or gap_to_sent <= plan.tolerance
     return fits and settlement.day <= add_months(plan.last.day, 2)
 
 

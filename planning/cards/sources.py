@@ -22,6 +22,7 @@ from planning.cards.lines import Line
 from planning.cards.models import PurchaseTotal
 from planning.cards.plans import PAYING_EARLY, Plan, says_early
 from planning.cards.rejoining import joined
+from planning.entries.ids import entries_named
 from planning.entries.kinds import Kind
 from planning.entries.models import Entry
 from planning.entries.sources import load_household, load_rows
@@ -113,10 +114,12 @@ def _naming(words: str) -> frozenset[str]:
 
 
 def _settlements(card_id: str, since: date) -> list[Settlement]:
-    settlements = []
-    for entry in entries_with(id=notable_ids([card_id], (Kind.REFUND, Kind.SPENDING), since)):
+    settlements, entries = [], entries_with(id=notable_ids([card_id], (Kind.REFUND, Kind.SPENDING), since))
+    # A refund names its purchase's row, which is not the entry's id once the bank has sent that row anew.
+    refunded = entries_named({entry.other_id for entry in entries if entry.source_kind == Kind.REFUND} - {""})
+    for entry in entries:
         if not entry.plan_id and CHARGE_MARK not in entry.id:
             is_refund, words = entry.source_kind == Kind.REFUND, _naming(read_text(entry.description).key)
-            owed, purchase_id = (-entry.magnitude, entry.other_id) if is_refund else (entry.magnitude, "")
-            settlements.append(Settlement(entry.source_day, owed, words, purchase_id))
+            owed, purchase = (-entry.magnitude, refunded.get(entry.other_id)) if is_refund else (entry.magnitude, None)
+            settlements.append(Settlement(entry.source_day, owed, words, purchase.id if purchase else ""))
     return settlements

@@ -230,7 +230,10 @@ def _match_refunds(credits: Sequence[Row], household: Household, verdicts: Verdi
         return
     days = [credit.day for credit in credits]
     window = (min(days) - timedelta(refunds.REFUND_DAYS), max(days))
-    columns = ("row_id", "account_id", "source_day", "magnitude", "currency", "document", "merchant", "payee_words")
+    columns = (
+        "row_id", "account_id", "source_day", "magnitude", "currency", "document", "merchant", "payee_words",
+        "installment", "installments",
+    )  # fmt: skip
     purchases = (
         refunds.Purchase(row_id, account, day, from_column(magnitude) or 0, *rest)
         for row_id, account, day, magnitude, *rest in fetch(

@@ -55,6 +55,11 @@ class Plan:
         return all(other.number != part.number and _close(other.row, part.row, part.total) for other in self.parts)
 
 
+def slack_of_whole(number: int, total: int) -> int:
+    """How far a plan's whole can be from `total` times that part. The first one takes the odd centavos."""
+    return max(ROUNDING_MINOR, total * (total - 1) if number == 1 else total)
+
+
 def shop_of(row: Row) -> str:
     """Rows can only be of one plan, or be its whole or its credit, if this agrees."""
     financing = Sign.FINANCING_PART in row.signs or Sign.FINANCING_CREDIT in row.signs

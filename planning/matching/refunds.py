@@ -6,6 +6,7 @@ from datetime import date
 from typing import NamedTuple
 
 from planning.entries.kinds import Reason
+from planning.matching.installments import slack_of_whole
 from planning.matching.links import Link, Topic, Verdicts
 from planning.matching.rows import Row
 from planning.matching.words import NAMELESS_WORDS, REFUND_WORDS, one_within_other
@@ -22,6 +23,16 @@ class Purchase(NamedTuple):
     document: str
     merchant: str
     words: str  # its description's, joined by spaces
+    number: int | None  # of an instalment
+    parts: int | None
+
+    def plan_gap(self, amount: int) -> int | None:
+        """How far that is from its whole plan, or from the parts up to this one, if rounding explains it."""
+        if not (self.number and self.parts):
+            return None
+        counts = (self.parts, self.number) if self.number > 1 else (self.parts,)
+        gap = min(abs(amount - self.magnitude * count) for count in counts)
+        return gap if gap <= slack_of_whole(self.number, self.parts) else None
 
 
 def match_refunds(
@@ -30,9 +41,12 @@ def match_refunds(
     """Each credit comes with whether it is known to be a refund. The others need to have been paid that much."""
     by_payee: dict[tuple[str, str, str], list[Purchase]] = defaultdict(list)
     by_amount: dict[tuple[str, int], list[Purchase]] = defaultdict(list)
+    parts_on: dict[str, list[Purchase]] = defaultdict(list)
     for purchase in purchases:
         by_payee[purchase.document, purchase.merchant, purchase.words].append(purchase)
         by_amount[purchase.family, purchase.magnitude].append(purchase)
+        if purchase.number:
+            parts_on[purchase.family].append(purchase)
     payees = defaultdict(set)
     for payee in by_payee:
         for term in {payee[0], payee[1], *payee[2].split()} - {""}:
@@ -51,6 +65,9 @@ def match_refunds(
         paid = _open_to(credit, related, verdicts)
         if is_refund and not paid:  # a bare "Estorno"
             paid = _open_to(credit, by_amount[credit.account.family, credit.magnitude], verdicts)
+        if is_refund and not paid and words <= NAMELESS_WORDS:
+            plans = (part for part in parts_on[credit.account.family] if part.plan_gap(credit.magnitude) is not None)
+            paid = _open_to(credit, plans, verdicts)
         if paid and (is_refund or sum(purchase.magnitude for purchase in paid) >= credit.magnitude):
             yield Link(credit.id, Topic.REFUND, Reason.REFUND_OF, max(paid, key=lambda p: _likeness(credit, p)).row_id)
 
@@ -70,5 +87,7 @@ def _open_to(credit: Row, purchases: Iterable[Purchase], verdicts: Verdicts) -> 
 
 def _likeness(credit: Row, purchase: Purchase) -> tuple[object, ...]:
     same_account = purchase.family == credit.account.family
-    covers = purchase.magnitude >= credit.magnitude
-    return purchase.magnitude == credit.magnitude, covers, same_account, purchase.day, purchase.row_id
+    gap = purchase.plan_gap(credit.magnitude)
+    fit = (2, 0) if purchase.magnitude == credit.magnitude else (0, 0) if gap is None else (1, -gap)
+    covers = purchase.magnitude * (purchase.parts or 1) >= credit.magnitude
+    return fit, covers, same_account, purchase.day, purchase.row_id

@@ -9,7 +9,7 @@ from household.operations.refusals import Refusal
 from planning.cards.installments import get_installments
 from planning.cards.plan_edits import delete_installment_plan, save_installment_plan
 from tests.planning.cards.reading import commitments, manual_card, on_bill, plans, totals
-from tests.planning.reading import assert_equal_to_a_rebuild, edit, month
+from tests.planning.reading import assert_equal_to_a_rebuild, edit, entry, month
 
 
 def parts(plan):
@@ -138,6 +138,7 @@ class TestEnding:
             ([("-200.00", "Estorno Loja do Sofá")], "refunded"),
             ([("-50.00", "Estorno Loja do Sofá")], "active"),
             ([("-600.00", "Estorno Outra Coisa")], "active"),
+            ([("-200.00", "Cashback")], "active"),
             ([("385.00", "Antecipação de parcelas Loja do Sofá")], "paid_early"),
             ([("100.00", f"Antecipada - Loja do Sofá {number}/6") for number in range(3, 7)], "paid_early"),
         ],
@@ -148,6 +149,40 @@ class TestEnding:
         pluggy.sync()
         assert [plan.status for plan in plans()] == [status]
         assert any(commitments()) == (status == "active")
+
+    @pytest.mark.parametrize("amount", ["-600.00", "-200.00"])
+    @pytest.mark.parametrize("text", ["Estorno Loja do Sofá", "Estorno de compra"])
+    def test_whatever_else_was_bought_at_that_shop(self, pluggy, card, sofa, amount, text):
+        card.row("12/05", "900.00", "Loja do Sofá")
+        card.row("15/05", "40.00", "Loja do Sofá 1/3")
+        pluggy.sync()
+        edit(sofa[1], category="Viagens")
+        refund = card.row("20/05", amount, text)
+        pluggy.sync()
+        assert {plan.count: plan.status for plan in plans()} == {6: "refunded", 3: "active"}
+        assert (entry(refund).category, commitments(4)) == ("viagens", [0, 4000, 0, 0])
+        assert_equal_to_a_rebuild()
+
+    def test_not_by_the_refund_of_another_purchase_of_that_amount(self, pluggy, card, sofa):
+        other = card.row("02/05", "600.00", "Loja do Sofá")
+        refund = card.row("20/05", "-600.00", "Estorno Loja do Sofá")
+        pluggy.sync()
+        assert (entry(refund).other_id, plans()[0].status) == (other["id"], "active")
+
+    def test_when_the_only_part_sent_has_the_odd_centavos(self, pluggy, card):
+        card.row("05/05", "83.37", "Loja do Sofá 1/12")
+        card.row("12/05", "15.00", "Loja do Sofá")
+        card.row("20/05", "-1000.00", "Estorno Loja do Sofá")
+        pluggy.sync()
+        assert [plan.status for plan in plans()] == ["refunded"]
+
+    def test_when_its_part_came_back_under_a_new_id(self, pluggy, card, sofa):
+        pluggy.sync()
+        card.rows.remove(sofa[1])
+        card.row("05/05", "100.00", "Loja do Sofá 2/6")
+        card.row("20/05", "-600.00", "Estorno Loja do Sofá")
+        pluggy.sync()
+        assert [plan.status for plan in plans()] == ["refunded"]
 
     def test_not_while_the_bank_goes_on_charging(self, pluggy, card, sofa):
         card.row("20/05", "-600.00", "Estorno Loja do Sofá")
