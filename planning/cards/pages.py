@@ -21,6 +21,7 @@ from planning.cards.listing import ListedCard, get_cards
 from planning.cards.names import parse_bill_id
 from planning.cards.terms import save_card
 from planning.cards.wallet import Wallet
+from planning.categories.names import Categories, Look
 from planning.charts import Bars, Series, month_labels
 from planning.spaces.models import CardSetting
 
@@ -101,11 +102,11 @@ def bill(request: HttpRequest, id: str) -> HttpResponse:
     owner, shown = _bill(request, id)
     ending = request.GET.get("final", "")
     rows = [row for row in shown.rows if not row.payment and ending in ("", row.card_number)]
-    page = Paginator(rows, _ROWS_SHOWN).get_page(request.GET.get("cursor"))
+    page, categories = Paginator(rows, _ROWS_SHOWN).get_page(request.GET.get("cursor")), Categories()
     context = {
         "card": owner,
         "bill": shown,
-        "rows": [_shown(row, shown) for row in page],
+        "rows": [_shown(row, shown, categories.look(row.category)) for row in page],
         "next_page": page.has_next() and page.next_page_number(),
         "ending": ending,
         "endings": _ending_names(owner.id),
@@ -116,9 +117,10 @@ def bill(request: HttpRequest, id: str) -> HttpResponse:
     return render(request, "planning/cards/bill.html", context)
 
 
-def _shown(row: BillRow, bill: FullBill) -> dict[str, Any]:
+def _shown(row: BillRow, bill: FullBill, category: Look) -> dict[str, Any]:
     notes = [
         f"{row.date:%d/%m}",
+        category.name,
         row.installment and f"parcela {row.installment.replace('/', ' de ')}",
         bill.by_card_number and row.card_number and f"final {row.card_number}",
         row.projected and "prevista",

@@ -2,6 +2,7 @@ import pytest
 
 from planning.cards.models import CardTerms
 from tests.planning.cards.reading import bills, on_bill, plans, totals
+from tests.planning.reading import edit
 
 
 @pytest.fixture
@@ -16,6 +17,12 @@ def test_a_bill_names_its_gap_and_keeps_text_as_text(admin_client, filled):
     page = admin_client.get(f"/cartoes/faturas/{bills()['10/06'].id}/").text
     assert "Lançamentos que o banco não enviou" in page
     assert "&lt;b&gt;MERCADO" in page
+
+
+def test_a_bills_rows_show_their_category_and_so_do_projected_parts(admin_client, card, filled):
+    edit(card.rows[1], category="Viagens")
+    for due, notes in (("10/07", "12/06 · Viagens · parcela 1 de 2"), ("10/08", "Viagens · parcela 2 de 2 · prevista")):
+        assert notes in admin_client.get(f"/cartoes/faturas/{bills()[due].id}/").text
 
 
 def test_a_long_bill_comes_a_hundred_rows_at_a_time(admin_client, pluggy, card):
