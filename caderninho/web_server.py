@@ -12,14 +12,19 @@ from wsgiref.types import StartResponse, WSGIEnvironment
 
 from django.conf import settings
 from django.core.handlers.wsgi import WSGIHandler
+from django.db import close_old_connections
 from django.urls import reverse
 from gunicorn.app.base import BaseApplication
 from gunicorn.glogging import Logger
 
 from caderninho import web_memory
+from planning.forecast.warmth import keep_warm
 
 THREADS = 8
 QUIET_SECONDS = 0.5
+TIDY_SECONDS = 60  # with no request: the day turns, and the cluster imports
+
+logger = logging.getLogger(__name__)
 
 
 class _RootLogger(Logger):  # type: ignore[misc]
@@ -75,11 +80,23 @@ class WebServer(BaseApplication):  # type: ignore[misc]
         threading.Thread(target=self._tidy_when_quiet, daemon=True).start()
 
     def _tidy_when_quiet(self) -> None:
-        while self._has_served.wait():
+        while True:
+            self._has_served.wait(TIDY_SECONDS)
             self._has_served.clear()
             time.sleep(QUIET_SECONDS)
-            if not self._has_served.is_set():
+            if self.is_idle and not self._has_served.is_set():
+                self._warm_up()
                 web_memory.return_free_memory()
+
+    def _warm_up(self) -> None:
+        self._connections.lend()
+        try:
+            close_old_connections()
+            keep_warm()
+        except Exception:
+            logger.exception("forecast.warming_failed")
+        finally:
+            self._connections.take_back()
 
     def _begin_request(self) -> None:
         self._count(1)

@@ -15,6 +15,11 @@ from planning.forecast.history import database_of
 _kept: dict[str, tuple[Hashable, list[CardOutlook]]] = {}
 
 
+def was_asked() -> bool:
+    """Whether this process has made a forecast."""
+    return bool(_kept)
+
+
 def card_outlooks(view: View, today: date) -> dict[str, CardOutlook]:
     """For reads: all that one write changes has one revision."""
     state = database_of(view), *fetch_by(Revision, ["number"]), today

@@ -15,6 +15,7 @@ from planning.forecast import history
 from planning.forecast.plans import Seen, Terms
 from planning.forecast.recent import Recent
 from planning.forecast.settling import proof_of, proofs_among
+from planning.forecast.warmth import keep_warm
 from tests.planning.forecast.asking import card_with_cycle, due, listed, rent
 from tests.planning.reading import edit
 from tests.plans import on_sqlite, plans_of
@@ -95,6 +96,22 @@ def test_the_bills_are_kept_until_the_next_write_and_never_from_one_that_rolls_b
         transaction.set_rollback(True)
     edit(row, note="feira")
     assert owed() == 150_00
+
+
+def test_once_forecasts_are_in_use_a_new_day_is_worked_out_ahead(
+    rows, time_machine, monkeypatch, django_capture_on_commit_callbacks
+):
+    def reads_entries(action):
+        with django_capture_on_commit_callbacks(execute=True), CaptureQueriesContext(connection) as queries:
+            action()
+        return any('"merchant_name"' in query["sql"] and '"document"' in query["sql"] for query in queries)
+
+    monkeypatch.setattr("planning.forecast.bills._kept", {})
+    assert not reads_entries(keep_warm)
+    assert reads_entries(due)
+    time_machine.shift(timedelta(days=1))
+    assert reads_entries(keep_warm)
+    assert not reads_entries(due)
 
 
 @on_sqlite
