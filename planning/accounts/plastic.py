@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date
-from typing import Annotated
+from typing import Annotated, Any
 
-from django.db.models import Q
+from django.db.models import QuerySet
 from pydantic import StringConstraints
 
 from finance.bulk import fetch
@@ -15,7 +15,8 @@ from household.operations.changes import Write, find
 from household.operations.refusals import Refusal
 from household.operations.schemas import Id, Name, Output, Patch
 from planning.accounts.roster import HouseholdAccount
-from planning.entries.models import Entry
+from planning.cards.card_entries import billed_entries, on_bills
+from planning.cards.models import BillTotal
 from planning.spaces.models import CardSetting
 from planning.spaces.names import space_named
 
@@ -41,11 +42,17 @@ class ListedCard(Output):
 
 
 def cards_of(accounts: Sequence[HouseholdAccount], since: date | None = None) -> dict[str, list[ListedCard]]:
-    """By account id: those with a setting, and those used since that day. With no day, it reads all their entries."""
+    """By account id: those with a setting, and those used since that day, or ever."""
     family = {source.id: account.id for account in accounts if account.is_card for source in account.sources}
-    # One condition or the other: given both, SQLite walks each account's whole history.
-    where = Q(day__range=(since, LAST_DAY)) if since else Q(account_id__in=set(family.values()))
-    seen = fetch(Entry.objects.filter(where, card_number__gt="").distinct(), "account_id", "card_number")
+    used: list[QuerySet[Any]]
+    if since:  # with the accounts named too, SQLite would walk the whole history of each
+        used = [billed_entries().filter(day__range=(since, LAST_DAY))]
+    else:
+        ids = set(family.values())
+        used = [BillTotal.objects.filter(account_id__in=ids), *(on_bills(key, [""]) for key in ids)]
+    seen = (
+        pair for rows in used for pair in fetch(rows.filter(card_number__gt="").distinct(), "account_id", "card_number")
+    )
     cards = {(key, number): ListedCard(number=number) for key, number in seen if key in family}
     for card in CardSetting.objects.filter(account__in=family).order_by("revision", "id"):
         said = {name: getattr(card, name) or None for name in ListedCard.model_fields}

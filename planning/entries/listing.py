@@ -125,7 +125,7 @@ def _largest(view: View, pager: Pager) -> tuple[list[EntryRow], str | None]:
 def _ranked(view: View, wanted: int) -> list[tuple[int, str]]:
     """Most filters have enough of the household's largest entries, and then no smaller one has to be read."""
     is_broad = view.is_long and not view.is_redated and view.shortcut.referenced_base_fields <= {"day"}
-    for floor, at_least in shortcuts.largest_first(wanted) if is_broad else ():
+    for floor, at_least in shortcuts.largest_first(view.on_dimensions, wanted) if is_broad else ():
         if len(ranked := _sizes(view.entries().filter(at_least), wanted)) == wanted and ranked[-1][0] >= floor:
             return ranked
     return _sizes(view.entries().filter(view.shortcut), wanted)

@@ -14,6 +14,8 @@ __all__ = ["Candidate", "Entry", "EntryRollup", "MonthlyTotal", "Part", "StaleMa
 FILING = ("account_id", "space_id", "person_id", "category", "kind", "debit", "currency")
 # What a search, a filter by amount and their totals read of every entry.
 CARRIED_BY_DAY = ("kind", "debit", "currency", "amount_minor", "month", "category", "pending", "card_number", "search")
+# The largest rows are mostly salaries and transfers, which a search for the largest expenses has to pass over.
+BY_MAGNITUDE = ("magnitude", "kind", "debit")
 
 
 class Entry(models.Model):
@@ -68,7 +70,7 @@ class Entry(models.Model):
         verbose_name = "lançamento"
         indexes = [
             WideIndex(fields=["day", "id"], carries=CARRIED_BY_DAY, name="entry_by_day"),
-            models.Index(fields=["magnitude"], name="entry_by_magnitude"),
+            models.Index(fields=BY_MAGNITUDE, name="entry_by_magnitude"),
             models.Index(fields=["row_id"], condition=~models.Q(part=Part.WHOLE), name="entry_parts"),
             # With all that a sum by merchant reads.
             models.Index(

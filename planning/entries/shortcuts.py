@@ -1,6 +1,6 @@
 """Conditions that every match of a filter meets anyway, and that spare a rare filter the reading of all history."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from django.db.models import F, Q, QuerySet, Value
@@ -10,7 +10,7 @@ from finance.bulk import fetch
 from finance.days import day_in_month
 from finance.minor_field import MinorField, from_column
 from finance.prepared import prepared
-from planning.entries.models import Entry, MonthlyTotal
+from planning.entries.models import BY_MAGNITUDE, Entry, MonthlyTotal
 from planning.reports.models import MerchantTotal, RestatedTotal
 
 # Up to this many entries are looked up one by one.
@@ -24,12 +24,13 @@ def by_size(smallest: int | None, largest: int | None) -> Q:
     return Q() if fetch(Entry.objects.filter(sized)[_FEW : _FEW + 1], "magnitude") else _restated_or(sized)
 
 
-def largest_first(wanted: int) -> Iterator[tuple[int, Q]]:
-    """Ever lower amounts, each with the magnitudes under which it and all larger ones are found."""
+def largest_first(where: Q, wanted: int) -> Iterator[tuple[int, Q]]:
+    """Ever lower amounts, each with the magnitudes under which it and all larger ones of those kinds are found."""
+    known = _only_on(BY_MAGNITUDE, where)
     for rank in (5 * wanted, 30 * wanted, 200 * wanted):
-        for (column,) in fetch(Entry.objects.order_by("-magnitude")[rank : rank + 1], "magnitude"):
+        for (column,) in fetch(Entry.objects.filter(known).order_by("-magnitude")[rank : rank + 1], "magnitude"):
             floor = from_column(column) or 0
-            yield floor, _restated_or(_magnitude(GreaterThanOrEqual, floor))
+            yield floor, _restated_or(_magnitude(GreaterThanOrEqual, floor) & known)
 
 
 def by_tag(tagged: Q) -> Q:
@@ -40,8 +41,7 @@ def by_tag(tagged: Q) -> Q:
 
 def by_merchant(where: Q) -> Q:
     """The merchants that have entries of that kind, category, space, currency or status."""
-    known = Q(*(part for part in _parts(where) if Q(part).referenced_base_fields <= set(MerchantTotal.DIMENSIONS)))
-    found = _merchants(known)
+    found = _merchants(_only_on(MerchantTotal.DIMENSIONS, where))
     if len(found) > _FEW_TOTALS or sum(count for _, count in found) > _FEW:
         return Q()
     return Q(merchant__in={merchant for merchant, _ in found})
@@ -67,9 +67,10 @@ def _restated_or(sized: Q) -> Q:
     return Q(magnitude__in=Entry.objects.filter(sized).values("magnitude").union(restated))
 
 
-def _parts(where: Q) -> list[Any]:
-    """The conditions that must all hold."""
-    return where.children if where.connector == Q.AND and not where.negated else [where]
+def _only_on(columns: Collection[str], where: Q) -> Q:
+    """Of the conditions that must all hold, those that read no other column."""
+    parts: list[Any] = where.children if where.connector == Q.AND and not where.negated else [where]
+    return Q(*(part for part in parts if Q(part).referenced_base_fields <= set(columns)))
 
 
 @prepared

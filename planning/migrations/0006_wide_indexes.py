@@ -19,6 +19,10 @@ class Migration(migrations.Migration):
             model_name="entry",
             name="entry_by_merchant",
         ),
+        migrations.RemoveIndex(
+            model_name="entry",
+            name="entry_by_magnitude",
+        ),
         migrations.AddField(
             model_name="entry",
             name="source_category",
@@ -48,5 +52,9 @@ class Migration(migrations.Migration):
                 fields=["merchant", "day", "kind", "currency", "amount_minor", "month", "merchant_name"],
                 name="entry_by_merchant",
             ),
+        ),
+        migrations.AddIndex(
+            model_name="entry",
+            index=models.Index(fields=["magnitude", "kind", "debit"], name="entry_by_magnitude"),
         ),
     ]

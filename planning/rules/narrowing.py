@@ -1,9 +1,10 @@
 """What SQL can tell of a condition from the entries alone: which rows may meet it, and which surely do."""
 
-from django.db.models import Q, TextField, Value
+from django.db.models import F, Q, TextField, Value
 from django.db.models.functions import Concat, Length, StrIndex
 from django.db.models.lookups import GreaterThan
 
+from finance.lookups import Contains
 from finance.models import Transaction
 from planning.entries.rows import SHORTEST_CUT_SEARCH
 from planning.matching.bills import CHARGE_MARK
@@ -24,7 +25,7 @@ def implied_by(condition: Condition, household: Household) -> Q:
     if op == "not_contains":
         return ~_in_first_line(wanted)
     if field in SEARCHED:  # a search text has a line for each text and document
-        found, starts = Q(search__contains=wanted.lower()), Q(search__startswith=wanted.lower())
+        found, starts = Q(Contains(F("search"), wanted.lower())), Q(search__startswith=wanted.lower())
         return (found if op == "contains" else found & (starts | Q(search__contains=f"\n{wanted.lower()}"))) | _LONG
     if column := {"amount": "magnitude", "date": "source_day"}.get(field):
         return Q(**{f"{column}__{lookup}": wanted})

@@ -147,6 +147,17 @@ def test_rare_filters_and_long_sums_never_read_all_history(pluggy, bank):
 
 
 @on_sqlite
+def test_the_largest_expense_is_found_under_any_number_of_larger_credits(pluggy, bank):
+    for number in range(1, 450):
+        bank.row("05/05", f"{9000 + number}.00", "SALARIO")
+    rows = [bank.row("06/05", f"-{number}.00", "PADARIA") for number in range(1, 20)]
+    pluggy.sync()
+    largest = partial(listed, order="largest", counts_as="spending", limit=1)
+    assert [row.id for row in largest()] == [rows[-1]["id"]]
+    assert not any("entry_by_day" in plan for plan in plans_of(largest, "planning_entries"))
+
+
+@on_sqlite
 def test_one_accounts_merchants_are_not_read_through_the_index_of_merchants(pluggy, bank):
     rows = [bank.row("02/05", amount, "PADARIA") for amount in ("-1.00", "-2.00")]
     pluggy.sync()

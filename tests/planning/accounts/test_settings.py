@@ -77,6 +77,15 @@ def test_a_card_takes_its_purchases_to_its_owner_and_space(pluggy, card, caller)
     assert refused(save_account, caller, id=card.id, card={"number": "9999", "name": "X"}) == "NOT_FOUND"
 
 
+def test_an_account_has_every_card_that_was_ever_used_on_a_bill_or_not(pluggy, card, caller):
+    bill = card.bill("10/02", "30")
+    card.row("10/01", "30", "Loja", creditCardMetadata={"cardNumber": "7730", "billId": bill["id"]})
+    card.row("11/01", "5", "Loja", creditCardMetadata={"cardNumber": "1111"})
+    pluggy.sync()
+    (account,) = get_accounts(caller, {"id": card.id, "with_cards": True}).accounts
+    assert [card.number for card in account.cards] == ["1111", "7730"]
+
+
 def test_an_account_is_deleted_or_changes_currency_only_when_that_loses_nothing(pluggy, item, assistant):
     bank = item.bank(balance=Decimal(1))
     bank.row("20/05", "-200", "SAQUE 24H")
