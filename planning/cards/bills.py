@@ -76,7 +76,8 @@ class BillRow(Output):
     date: date
     description: str
     owed_minor: Minor | None  # a purchase is positive
-    category: str | None = None  # of a split, its first part's
+    category: str | None = None
+    split: bool | None = None  # then its parts have the categories
     currency: str | None = None  # where it is not the bill's; then it is not in the total
     card_number: str | None = None
     installment: str | None = None
@@ -156,17 +157,20 @@ def _rows(ledger: Ledger, bill: Statement) -> Iterable[BillRow]:
     source = ledger.wallet.lines(ledger.card, bill.number, bill.number)
     lines, lasts = source.rows()[bill.number], {plan.id: plan.last for plan in source.plans}
     ids = [line.id for line in lines] + [lasts[part.plan_id].id for part in bill.unsent]
-    found = fetch(Entry.objects.filter(id__in=ids), "id", "description", "category", "installments", "amount_minor")
+    found = fetch(
+        Entry.objects.filter(id__in=ids), "id", "description", "category", "part", "installments", "amount_minor"
+    )
     shown = {key: rest for key, *rest in found}
     for line in lines:
-        description, category, count, amount = shown[line.id]
+        description, category, is_split, count, amount = shown[line.id]
         placed_by = source.placement.placed_by(line)
         yield BillRow(
             id=line.id,
             date=line.day,
             description=read_text(description).name if count else description,
             owed_minor=None if amount is None else line.owed,
-            category=category or None,
+            category=None if is_split else category or None,
+            split=bool(is_split) or None,
             currency=None if line.currency == bill.currency else line.currency,
             card_number=line.card_number or None,
             installment=f"{line.number}/{count}" if count else None,
@@ -175,13 +179,14 @@ def _rows(ledger: Ledger, bill: Statement) -> Iterable[BillRow]:
         )
     for part in bill.unsent:
         last = lasts[part.plan_id]
-        description, category, count, _ = shown[last.id]
+        description, category, is_split, count, _ = shown[last.id]
         yield BillRow(
             id=part.plan_id,
             date=part.day,
             description=read_text(description).name,
             owed_minor=part.owed,
-            category=category or None,
+            category=None if is_split else category or None,
+            split=bool(is_split) or None,
             card_number=last.card_number or None,
             installment=f"{part.number}/{count}",
             projected=True,

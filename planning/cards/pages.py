@@ -120,7 +120,7 @@ def bill(request: HttpRequest, id: str) -> HttpResponse:
 def _shown(row: BillRow, bill: FullBill, category: Look) -> dict[str, Any]:
     notes = [
         f"{row.date:%d/%m}",
-        category.name,
+        "dividido" if row.split else category.name,
         row.installment and f"parcela {row.installment.replace('/', ' de ')}",
         bill.by_card_number and row.card_number and f"final {row.card_number}",
         row.projected and "prevista",

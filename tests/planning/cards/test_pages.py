@@ -1,6 +1,8 @@
 import pytest
 
+from household.operations.callers import OPERATOR
 from planning.cards.models import CardTerms
+from planning.entries.splits import split_transaction
 from tests.planning.cards.reading import bills, on_bill, plans, totals
 from tests.planning.reading import edit
 
@@ -23,6 +25,12 @@ def test_a_bills_rows_show_their_category_and_so_do_projected_parts(admin_client
     edit(card.rows[1], category="Viagens")
     for due, notes in (("10/07", "12/06 · Viagens · parcela 1 de 2"), ("10/08", "Viagens · parcela 2 de 2 · prevista")):
         assert notes in admin_client.get(f"/cartoes/faturas/{bills()[due].id}/").text
+
+
+def test_a_split_row_is_on_its_bill_whole_under_no_one_category(admin_client, card, filled):
+    parts = [{"amount_minor": "-3000", "category": "Mercado"}, {"amount_minor": "-2000", "category": "Petshop"}]
+    split_transaction(OPERATOR, {"id": card.rows[0]["id"], "parts": parts})
+    assert "20/05 · dividido<" in admin_client.get(f"/cartoes/faturas/{bills()['10/06'].id}/").text
 
 
 def test_a_long_bill_comes_a_hundred_rows_at_a_time(admin_client, pluggy, card):
