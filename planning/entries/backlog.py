@@ -15,7 +15,7 @@ from finance.prepared import fetch_by
 from planning.entries import marks
 from planning.entries.derivation import Store, read_days, read_rows
 from planning.entries.models import Candidate, MonthlyTotal, StaleMark, ViewState
-from planning.entries.rematch import read_amounts, read_plans, read_repayments
+from planning.entries.rematch import read_amounts, read_card_pix, read_plans, read_refunds
 from planning.matching.household import Household
 
 FIRST_MARKS = 100
@@ -64,7 +64,8 @@ STAGES = (
         lambda keys: _counts(Transaction.objects.all(), "date", _days(keys)),
         lambda household, keys: read_days(household, _days(keys)),
     ),
-    Stage(_stale(marks.CARD_PIX, marks.REFUNDS), _members_and_purchases, read_repayments),
+    Stage(_stale(marks.CARD_PIX), _members, read_card_pix),
+    Stage(_stale(marks.REFUNDS), _members_and_purchases, read_refunds),
     Stage(
         _stale(marks.ROW),
         lambda keys: [1] * len(keys),

@@ -68,6 +68,7 @@ class Reason(_Labelled):
     INVESTMENT = "investment", "É aplicação, resgate ou caixinha: o dinheiro continua seu."
     TRANSFER_PAIR = "transfer_pair", "Saiu de uma conta da casa e entrou em outra."
     CONFIRMED_TRANSFER = "confirmed_transfer", "Você confirmou que é uma transferência entre contas da casa."
+    REVERSED = "reversed", "O banco desfez uma transferência, um saque ou o pagamento de uma fatura: o valor voltou."
     KNOWN_ACCOUNT = "known_account", "A outra ponta é uma conta da casa."
     ONE_LEG = "one_leg", "A outra ponta é de alguém da casa, mas numa conta que o Caderninho não conhece."
     WITHDRAWAL = "withdrawal", "Passou da empresa para a pessoa: só é receita quando se olha um espaço por vez."

@@ -7,8 +7,8 @@ from planning.matching.bills import CARRIED, CHARGE_ORIGIN, labelled_as_payment,
 from planning.matching.household import CashAccount, Household
 from planning.matching.links import Link, Topic
 from planning.matching.rows import Row
-from planning.matching.transfers import GOES_BACK, SALARY, has_proof, member_in
-from planning.matching.wordings import Sign
+from planning.matching.transfers import SALARY, has_proof, member_in
+from planning.matching.wordings import GOES_BACK, Sign
 
 Nature = tuple[Kind, Reason]
 
@@ -20,6 +20,7 @@ _PAIRED = {
     Reason.DEBT_CLOSED: Kind.CARRIED,
     Reason.PAYS_CARD: Kind.BILL_PAYMENT,
     Reason.PAYS_BILL: Kind.BILL_PAYMENT,
+    Reason.REVERSED: Kind.TRANSFER,
 }
 
 

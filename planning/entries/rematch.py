@@ -103,13 +103,26 @@ def read_plans(household: Household, marked: Collection[str]) -> Store:
     return store
 
 
-def read_repayments(household: Household, groups: Collection[str]) -> Store:
-    """Refunds, and Pix paid by card. What they read of the purchases' entries, only the earlier stages change."""
+def read_card_pix(household: Household, groups: Collection[str]) -> Store:
+    """They are all one group. What it reads of the purchases' entries, only the earlier stages change."""
+    rows, verdicts = _members(household, groups)[marks.CARD_PIX], _following_events(load_verdicts())
+    found = [(marks.CARD_PIX, link) for link in _match_card_pix(rows, household, verdicts)]
+
+    def store(revision: int) -> None:
+        if changed := _replace_links(_stored_links(Q(group__in=groups)), found):
+            derive_rows(household, changed, revision)
+            days = (day for (day,) in fetch_by(Transaction, ["date"], id=changed))
+            marks.mark_stale(marks.groups_that_look_for(days) - {marks.CARD_PIX})
+
+    return store
+
+
+def read_refunds(household: Household, groups: Collection[str]) -> Store:
+    """What they read of the purchases' entries and links, only the earlier stages change."""
     members, verdicts = _members(household, groups), _following_events(load_verdicts())
-    found = [(marks.CARD_PIX, link) for link in _match_card_pix(members.pop(marks.CARD_PIX, []), household, verdicts)]
     group_of = {row.id: group for group, rows in members.items() for row in rows}
     credits = [row for rows in members.values() for row in rows]
-    found += ((group_of[link.row_id], link) for link in _match_refunds(credits, household, verdicts))
+    found = [(group_of[link.row_id], link) for link in _match_refunds(credits, household, verdicts)]
 
     def store(revision: int) -> None:
         if changed := _replace_links(_stored_links(Q(group__in=groups)), found):
@@ -208,9 +221,10 @@ def _match_card_pix(rows: Sequence[Row], household: Household, verdicts: Verdict
     credits = [row for row in rows if not row.debit]
     if not credits:
         return ()
-    by_id, links = {row.id: row for row in rows}, load_links([row.id for row in credits])
+    by_id, links = {row.id: row for row in rows}, load_links([row.id for row in rows])
     paid_with = {key: topics[Topic.FUNDING].other_id for key, topics in links.items() if Topic.FUNDING in topics}
-    fundings = [card_pix.Funding(credit, by_id.get(paid_with.get(credit.id, ""))) for credit in credits]
+    payments = ((credit, paid_with.get(credit.id, "")) for credit in credits)
+    fundings = [card_pix.Funding(one, by_id.get(key), Topic.PAIR in links.get(key, NOTHING)) for one, key in payments]
     shifts = [timedelta(days) for days in range(-card_pix.CHARGE_DAYS, card_pix.CHARGE_DAYS + 1)]
     cards = {account.family for account in household.accounts.values() if account.is_card}
     days = {credit.day + shift for credit in credits for shift in shifts}
@@ -241,4 +255,10 @@ def _match_refunds(credits: Sequence[Row], household: Household, verdicts: Verdi
         )
     )
     known = [(credit, nature_of(credit, None, household)[0] is Kind.REFUND) for credit in credits]
-    yield from refunds.match_refunds(known, purchases, verdicts)
+    found = list(refunds.match_refunds(known, purchases, verdicts))
+    links = load_links({link.other_id for link in found})
+    for link in found:
+        # Of a Pix paid by card, it is the card's charge that counts and has the category.
+        funded = links.get(link.other_id, NOTHING).get(Topic.CARD_PIX)
+        is_by_card = funded and funded.reason == Reason.CARD_FUNDED and verdicts.allow(link.row_id, funded.other_id)
+        yield link._replace(other_id=funded.other_id) if funded and is_by_card else link

@@ -102,6 +102,7 @@ def _gather(state: ViewState) -> Household:
             in_business=space.type == SpaceType.BUSINESS,
             holders=tuple(sorted({_holder(other) for other in relatives} - {""})),
             number="" if is_card else account_digits(account.number),
+            bank_code=account.bank_code,
             cards=cards[first.id],
         )
     members = _members(accounts, facts)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from planning.entries.kinds import Reason
 from planning.matching import bills as card_bills
-from planning.matching import transfers
+from planning.matching import reversals, transfers
 from planning.matching.card_pix import funded_payments
 from planning.matching.duplicates import join_events, possible_duplicates
 from planning.matching.household import Household
@@ -39,31 +39,35 @@ def match_amounts(
     cancelled = {row.id for row in withdrawn if verdicts.allow(row.id, NOBODY)}
     links += (Link(row_id, Topic.PAIR, Reason.CANCELLED, NOBODY) for row_id in cancelled)
     counted = free = [row for row in events.shown() if row.id not in cancelled]
+    settled: set[str] = set()
 
     def settle(edges: Iterable[Edge], reason: Reason) -> list[tuple[str, str]]:
         nonlocal free
         pairs = pair_off(edges, verdicts)
         for link in both_ways(Topic.PAIR, reason, pairs):
-            if link.row_id in by_id:  # the other side may be a bill
+            if link.row_id in by_id and link.row_id not in settled:  # the other side may be a bill, or a payment made
                 other = by_id.get(link.other_id)
                 links.append(link._replace(details={"in_business": other.account.in_business} if other else None))
-        if taken := {row_id for pair in pairs for row_id in pair}:
-            free = [row for row in free if row.id not in taken]
+        if pairs:
+            settled.update(*pairs)
+            free = [row for row in free if row.id not in settled]
         return pairs
 
     confirmed = ([events.rows_of(by_id[key])[0] for key in pair if key in by_id] for pair in verdicts.transfers)
     settle(_confirmed_transfers(confirmed, cancelled), Reason.CONFIRMED_TRANSFER)
     settle(card_bills.cancellations(free), Reason.DEBT_CLOSED)
     shown, echoes = card_bills.payments_shown(free)
-    paid = settle(card_bills.payments(shown, free, household), Reason.PAYS_CARD)
+    paid = settle(card_bills.payments(shown, free, household, verdicts), Reason.PAYS_CARD)
     # An echo must neither swallow an unrelated debit nor push its payment onto one.
-    paid += settle(card_bills.payments(echoes, free, household, only_labelled=True), Reason.PAYS_CARD)
+    paid += settle(card_bills.payments(echoes, free, household, verdicts, echoed=True), Reason.PAYS_CARD)
+    settle(reversals.reversed_payments(free, [by_id[debit] for _, debit in paid], household), Reason.REVERSED)
     settle(
         card_bills.payments_of_totals(free, bills, [by_id[credit] for credit, _ in paid], household), Reason.PAYS_BILL
     )
     # A funded Pix to the holder's own account is also a transfer, so this link has a topic of its own.
     links += both_ways(Topic.FUNDING, Reason.CARD_FUNDED, pair_off(funded_payments(counted), verdicts))
     settle(transfers.transfers(free, household), Reason.TRANSFER_PAIR)
+    settle(reversals.reversed_moves(free, household), Reason.REVERSED)
 
     doubts = dict.fromkeys(pair_off(transfers.possible_transfers(free, household), verdicts), Reason.POSSIBLE_TRANSFER)
     doubts |= dict.fromkeys(possible_duplicates(events, verdicts), Reason.POSSIBLE_DUPLICATE)

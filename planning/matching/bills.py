@@ -11,8 +11,8 @@ from planning.matching.household import AccountFacts, Household
 from planning.matching.links import Verdicts
 from planning.matching.pairing import Edge, SameAmount, pair_off
 from planning.matching.rows import Row
-from planning.matching.transfers import GOES_BACK, has_proof, member_in
-from planning.matching.wordings import Sign
+from planning.matching.transfers import has_proof, member_in, transfers
+from planning.matching.wordings import GOES_BACK, ISSUER_WORDS, Sign
 
 PAYMENT_DAYS = 5
 DUE_DAYS = 10
@@ -23,6 +23,7 @@ CHARGE_ORIGIN, CHARGE_MARK = "bill", "#charge"
 CARRIED = frozenset({Sign.CARRIED, Sign.FINANCING_CREDIT, Sign.DEBT_CLOSED})
 _NO_PAYMENT = CARRIED | GOES_BACK | {Sign.FINANCING_PART}
 _COSTS = frozenset({Sign.INTEREST, Sign.FEE, Sign.OPENS_WITH_COST})
+_MEANS = frozenset({Sign.BOLETO, Sign.PAYMENT, Sign.PIX})
 _CHARGE_NAMES = {
     "IOF": "IOF",
     "LATE_PAYMENT_FEE": "Multa por atraso",
@@ -68,18 +69,28 @@ def payments_shown(rows: Sequence[Row]) -> tuple[list[Row], list[Row]]:
 
 
 def payments(
-    credits: Sequence[Row], rows: Sequence[Row], household: Household, only_labelled: bool = False
+    credits: Sequence[Row], rows: Sequence[Row], household: Household, verdicts: Verdicts, echoed: bool = False
 ) -> Iterator[Edge]:
     """Each of those payments, with the bank debits that could have made it."""
-    debits = SameAmount(row for row in (rows if credits else ()) if row.debit and not row.account.is_card)
+    amounts = {credit.magnitude for credit in credits}
+    in_banks = [row for row in (rows if credits else ()) if row.magnitude in amounts and not row.account.is_card]
+    debits = SameAmount(row for row in in_banks if row.debit)
+    # Money is often moved to the paying account first, and may say what it is for.
+    moved = dict(pair_off(transfers(in_banks, household), verdicts))
     for credit in credits:
         for debit in debits.near(credit, PAYMENT_DAYS):
             labelled = labelled_as_payment(debit, household)
             # Some cards' boletos name the holder as their beneficiary.
             own_boleto = Sign.BOLETO in debit.signs and member_in(debit, household)
-            if labelled or (not only_labelled and (own_boleto or not debit.to_private_person)):
+            if labelled or (_names_an_issuer(debit) if echoed else own_boleto or not debit.to_private_person):
                 explained = Sign.INVESTMENT in debit.signs or has_proof(debit, household)
-                yield (not labelled, explained, debit.days_from(credit)), credit.id, debit.id
+                rank = debit.id in moved, not labelled, explained, bool(debit.missing_since), debit.days_from(credit)
+                yield rank, credit.id, debit.id
+
+
+def _names_an_issuer(debit: Row) -> bool:
+    words = debit.named()[0].split()
+    return bool(words) and ISSUER_WORDS.issuperset(words) and debit.signs <= _MEANS and not debit.to_private_person
 
 
 def payments_of_totals(

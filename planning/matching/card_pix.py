@@ -22,6 +22,7 @@ DEAREST_UNNAMED = 115  # where only its amount and day speak for the charge
 class Funding(NamedTuple):
     credit: Row
     payment: Row | None
+    is_paired: bool  # the payment is one leg of a transfer, or pays a card's bill
 
 
 def funded_payments(rows: Sequence[Row]) -> Iterator[Edge]:
@@ -55,9 +56,9 @@ def match_charges(
     )
     by_credit, by_id = {funding.credit.id: funding for funding in fundings}, {charge.id: charge for charge in charges}
     for credit_id, charge_id in pair_off(edges, verdicts):
-        (credit, payment), charge = by_credit[credit_id], by_id[charge_id]
+        (credit, payment, is_paired), charge = by_credit[credit_id], by_id[charge_id]
         yield Link(credit.id, Topic.CARD_PIX, Reason.CARD_FUNDED, charge.id)
-        if payment and not has_proof(payment, household):
+        if payment and not (is_paired or has_proof(payment, household)):
             yield Link(payment.id, Topic.CARD_PIX, Reason.CARD_FUNDED, charge.id)
         else:
             for part in plans.get(charge.id, [charge]):

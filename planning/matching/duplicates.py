@@ -55,8 +55,9 @@ class Events:
 
 
 def _authority(row: Row) -> tuple[object, ...]:
-    """The row to show is present, posted, from the bank itself, and the latest."""
-    return row.missing_since is None, not row.pending, ORIGIN_PREFERENCE[row.origin], row.first_seen, row.id
+    """The row to show is present, posted and from the bank itself; then the one that says most, and the latest."""
+    says = () if row.pending else (bool(row.party), bool(row.category_id))
+    return row.missing_since is None, not row.pending, ORIGIN_PREFERENCE[row.origin], says, row.first_seen, row.id
 
 
 def join_events(rows: Sequence[Row], verdicts: Verdicts) -> Events:
@@ -118,8 +119,9 @@ def _join_sources(events: Events, verdicts: Verdicts) -> None:
             earlier += by_source[source]
 
 
-def _unlikeness(row: Row, other: Row) -> tuple[int, bool, bool]:
-    return row.days_from(other), row.text.folded != other.text.folded, not row.is_like(other)
+def _unlikeness(row: Row, other: Row) -> tuple[int, ...]:
+    worded_otherwise = row.text.folded != other.text.folded
+    return row.days_from(other), worded_otherwise, not row.is_like(other), row.pending != other.pending
 
 
 def _same_part(one: Row, other: Row) -> bool:

@@ -28,6 +28,7 @@ class AccountFacts:
     in_business: bool = False
     holders: tuple[str, ...] = ()  # the documents of the whole family's holders
     number: str = ""  # digits, without leading zeros
+    bank_code: str = ""
     cards: dict[str, CardFacts] = field(default_factory=dict)
 
 

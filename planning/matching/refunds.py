@@ -90,4 +90,6 @@ def _likeness(credit: Row, purchase: Purchase) -> tuple[object, ...]:
     gap = purchase.plan_gap(credit.magnitude)
     fit = (2, 0) if purchase.magnitude == credit.magnitude else (0, 0) if gap is None else (1, -gap)
     covers = purchase.magnitude * (purchase.parts or 1) >= credit.magnitude
-    return fit, covers, same_account, purchase.day, purchase.row_id
+    # A foreign purchase's IOF has its shop's name, and the rate may have made the refund larger than the purchase.
+    alike_in_tax = ("iof" in purchase.words.split()) == ("iof" in credit.text.words)
+    return fit, alike_in_tax, covers, same_account, purchase.day, purchase.row_id

@@ -11,7 +11,7 @@ from finance.source_rows import DEBIT, PENDING, SourceRow
 from household.documents import bare
 from planning.categories.pluggy import category_id_of
 from planning.matching.household import CNPJ_LENGTH, AccountFacts
-from planning.matching.wordings import Sign, all_signs, signs_in
+from planning.matching.wordings import GOES_BACK, Sign, all_signs, signs_in
 from planning.matching.words import NAMELESS_WORDS, fold, one_within_other, words_in
 
 MOST_INSTALLMENTS = 600
@@ -89,10 +89,6 @@ class Row:
         self.details = details = source.identification or _NO_DETAILS
         self.card, self.merchant = details.get("card", _NO_CARD), details.get("merchant", _NO_MERCHANT)
         payment = details.get("payment", _NO_PAYMENT)
-        self.party = party = payment.get("receiver", _NO_PARTY) if self.debit else payment.get("payer", _NO_PARTY)
-        self.party_name = party.get("name", "")
-        self.document = _bare(party["document_number"].get("value", "")) if "document_number" in party else ""
-        self.document = self.document or self.text.document
         self.category_id = category_id_of(details.get("category_id"), source.category)
         self.signs = all_signs(
             self.text.signs,
@@ -100,6 +96,12 @@ class Row:
             details.get("operation_type", ""),
             payment.get("payment_method", "") or self.card.get("other_credits_type", ""),
         )
+        party = payment.get("receiver", _NO_PARTY) if self.debit else payment.get("payer", _NO_PARTY)
+        if not self.debit and not self.signs.isdisjoint(GOES_BACK) and _document_of(party) in account.holders:
+            # A reversal may repeat the parties of the payment that it undoes.
+            party = receiver if _document_of(receiver := payment.get("receiver", _NO_PARTY)) else party
+        self.party, self.party_name = party, party.get("name", "")
+        self.document = _document_of(party) or self.text.document
         self._named: tuple[str, str] | None = None
         self._texts: tuple[str, ...] | None = None
         self.installment = self._installment() if account.is_card else None
@@ -179,6 +181,10 @@ class Row:
 
     def days_from(self, other: "Row") -> int:
         return abs((self.day - other.day).days)
+
+
+def _document_of(party: Party) -> str:
+    return _bare(party["document_number"].get("value", "")) if "document_number" in party else ""
 
 
 @lru_cache(maxsize=20_000)

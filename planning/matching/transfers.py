@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from planning.matching.household import Household, Member, account_digits
 from planning.matching.pairing import Edge, SameAmount
 from planning.matching.rows import Row
-from planning.matching.wordings import Sign
+from planning.matching.wordings import GOES_BACK, Sign
 
 TRANSFER_DAYS = 5
 SUGGESTION_DAYS = 3
+BANK_CODE_LENGTH = 3
 
 SALARY = frozenset({Sign.SALARY, Sign.PORTED_SALARY})
-GOES_BACK = frozenset({Sign.RETURN, Sign.REVERSAL})
 # These carry the holder's own document although the money is gone.
 _SPENT_ANYWAY = frozenset({Sign.CASH, Sign.TOP_UP, Sign.TAX, Sign.LOAN, Sign.OPENS_WITH_COST})
 _SOMETHING_ELSE = _SPENT_ANYWAY | SALARY | {
@@ -49,13 +49,13 @@ def transfers(rows: Sequence[Row], household: Household) -> Iterator[Edge]:
     nearby = SameAmount(in_banks if proven else ())
     for row in proven.values():
         for other in nearby.near(row, TRANSFER_DAYS):
-            if not _opposite(row, other):
+            if not _opposite(row, other) or (_names_another_bank(row, other) and _names_another_bank(other, row)):
                 continue
             debit, credit = (row, other) if row.debit else (other, row)
             if other.id in proven:
                 if row is credit:
                     continue  # the debit's turn finds this pair
-            elif not (_is_silent(other, row, household) and _could_reach(row, other)):
+            elif not (_could_reach(row, other) and _could_be_its_leg(other, row, household)):
                 continue
             elif row is credit and not row.signs.isdisjoint(SALARY):
                 continue  # salary stays income unless a debit is known to have gone to a member
@@ -64,6 +64,7 @@ def transfers(rows: Sequence[Row], household: Household) -> Iterator[Edge]:
                 Sign.INVESTMENT in debit.signs | credit.signs,
                 account_digits(debit.party.get("account_number", "")) != credit.account.number,
                 not _could_reach(debit, credit),
+                bool(debit.missing_since or credit.missing_since),
                 debit.days_from(credit),
             )
             yield rank, debit.id, credit.id
@@ -100,6 +101,22 @@ def _could_reach(row: Row, other: Row) -> bool:
     return not row.document or not holders or any(Member(holder).could_be(row.document) for holder in holders)
 
 
+def _names_another_bank(row: Row, other: Row) -> bool:
+    named, theirs = row.party.get("routing_number", "").lstrip("0"), other.account.bank_code.lstrip("0")
+    return named.isdecimal() and len(named) <= BANK_CODE_LENGTH and theirs not in ("", named)
+
+
+def _could_be_its_leg(row: Row, proven: Row, household: Household) -> bool:
+    return _is_silent(row, proven, household) or _only_seems_spent(row, proven, household)
+
+
+def _only_seems_spent(debit: Row, credit: Row, household: Household) -> bool:
+    """A Pix between two members that says what it is for, as in 'IPVA', or whose surname reads so."""
+    is_only_worded = debit.signs & _SPENT_ANYWAY <= debit.text.signs
+    between_members = member_in(debit, household) and member_in(credit, household) and _could_reach(debit, credit)
+    return debit.debit and Sign.PIX in debit.signs and is_only_worded and bool(between_members)
+
+
 def _names_a_stranger(row: Row, household: Household) -> bool:
     members = household.members.values()
     if row.document and not any(member.could_be(row.document) for member in members):
@@ -115,6 +132,8 @@ def _is_silent(row: Row, proven: Row, household: Household) -> bool:
         return False
     if Sign.BOLETO in row.signs & proven.signs and not row.debit:  # a deposit by boleto, however it is worded
         return True
+    if row.debit and ("compra" in row.text.folded or (Sign.BOLETO in row.signs and Sign.PIX in proven.signs)):
+        return False
     # Banks cut names short.
     names = [word for member in household.members.values() for name in member.names for word in name.split()]
     return bool(row.party_name) or all(any(name.startswith(word) for name in names) for word in row.text.key.split())

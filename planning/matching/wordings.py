@@ -39,12 +39,21 @@ class Sign(Enum):
     __hash__ = object.__hash__  # Enum's own is written in Python, and these are tested for every row
 
 
+GOES_BACK = frozenset({Sign.RETURN, Sign.REVERSAL})
+
 _PAY = r"(pagamento|pagto|pgto|pag|pg)\b\.?"
 _PRODUCTS = (
     r"cdb|rdb|lci|lca|poup|poupanca|fundos?|tesouro|inv|invest\w*|aut|autom|automatic[oa]|financeira|renda fixa"
-    r"|caixinhas?|cofrinhos?|porquinho|aplic|aplicacao|aplicacoes|previdencia"
+    r"|caixinhas?|cofrinhos?|porquinho|aplic|aplicacao|aplicacoes|previdencia|contamax|rdc|aviso prev\w*"
 )
 _CARDS = r"nubank|itau\w*|bradesco|santander|caixa|inter|c6|xp|btg|ourocard|credicard|visa|master\w*|elo|amex"
+# The words of card issuers' names.
+ISSUER_WORDS = frozenset(
+    """
+    itau itaucard unibanco holding nubank pagamentos bradesco bradescard santander brasil ourocard caixa economica
+    federal inter btg pactual credicard cartoes bank
+    """.split()  # noqa: SIM905
+)
 
 # Each pattern is tried at the start of every word of the folded description.
 WORDINGS = {
@@ -52,7 +61,8 @@ WORDINGS = {
     r"|gastos? c(artao|/ cartao)? (de )?credito|deb(ito)?\.? aut\w*\.? (de )?(fatura|cartao)"
     rf"|(debito|antecipacao|adiantamento) (d[ea] )?fatura|(fatura|{_PAY} ?(d[eo] )?cartao) (do )?({_CARDS})\b",
     Sign.PAYMENT: r"^(pagamento|pagto|pgto)\b|pagamento (recebido|on ?line|(via )?pix|com saldo|efetuado)"
-    r"|(inclusao de|obrigado pelo|^credito( de)?) pagamento|^debito automatico$|^pag\.? boleto",
+    r"|(inclusao de|obrigado pelo|^credito( de)?) pagamento|^debito automatico$|^pag\.? boleto"
+    r"|^pagamentos validos",
     Sign.BOLETO: rf"boleto|{_PAY} ?(de )?(titulo|tit\b|cobranca)",
     Sign.CARD_FUNDING: r"valor adicionado na conta por cartao",
     Sign.CARRIED: r"saldo (em |de |do )?(atraso|rotativo|anterior|financiado)|credito d[eo] (atraso|rotativo)"
@@ -62,12 +72,12 @@ WORDINGS = {
     Sign.DIVIDEND: r"dividendos|jcp\b|juros s\S* ?(o )?capital",
     Sign.FEE: r"iof\b|tarifa|tar\b|anuidade",
     Sign.FINANCING_CREDIT: r"credito (de |do )?parcelamento",
-    Sign.FINANCING_PART: r"parc(elamento|ela|el)?\.? ?(de |da )?fat(ura|\b)|fatura parcelada"
+    Sign.FINANCING_PART: r"parc(elam\w*|ela|el)?\.? ?(de |da )?fat(ura|\b)|fatura parcelada"
     r"|financiam\w*\.? (de |da )?fatura",
     Sign.INTEREST: r"juros|multa (de |por )?atraso|multa$|encargos?\b|mora\b",
     Sign.INVESTMENT: rf"(apl|aplic|aplicacao|resg|resgate)\b.*\b({_PRODUCTS})\b|res aplic|^(aplicacao|resgate)$"
     r"|rende facil|invest facil|dinheiro (reservado|retirado|guardado|resgatado)|tesouro direto"
-    r"|(guardado|retirado|resgatado) [nd][ao] (caixinha|cofrinho|porquinho)",
+    r"|(guardado|retirado|resgatado) [nd][ao] (caixinha|cofrinho|porquinho)|emissao de cdb|^reserva por gastos",
     # "Crédito, Financiamento e Investimento" is part of many a bank's name, which some statements spell out.
     Sign.LOAN: r"emprest(imo|\b)|^consignado|financiamento(?! e inv)|financ (imob|veic)"
     r"|cred(ito)?\.? (pessoal|consignado|imobiliario|liberado|contratado)"
@@ -76,12 +86,13 @@ WORDINGS = {
     Sign.OPENS_WITH_COST: r"^(estorno (d[eao] )?)?(juros|iof|multa|encargos?|mora|tarifa|tar)\b",
     Sign.PIX: r"pix\b",
     Sign.REFUND: r"reembols|ressarc|cashback|chargeback",
-    Sign.RETURN: r"estorn|devol(uc|vid|\b)|dev\.? pix|reembolso enviado",
+    Sign.RETURN: r"estorn|devol(uc|vid|\b)|dev\.? pix|reembolso enviado|(pix|ted)\W+rejeitad",
     Sign.SALARY: r"salario|salarial|folha (de )?(pagamento|pagto)|pro.?labore|proventos",
     Sign.TAX: r"(darf|iptu|ipva|irpf|irrf|itbi|inss|gps|dare)\b|impostos?\b|tributos?\b|receita federal"
     rf"|simples nacional|das[ -]+(mei|simples)|{_PAY} (de |do )?das$|^das$|^ir\b",
     Sign.TOP_UP: r"recargas?\b|credito (de |para )?celular",
-    Sign.YIELD: r"rend\.? (pago|poup|aplic)|(?<!banco )rendimentos?\b|remuner\w*\.? (basica|aplic)",
+    Sign.YIELD: r"rend\.? (pago|poup|aplic)|(?<!banco )rendimentos?\b|remuner\w*\.? (basica|aplic)"
+    r"|rentab\w*\.? ?inv",
 }
 
 # By the start of Pluggy's category id.

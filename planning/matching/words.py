@@ -11,7 +11,9 @@ PAYMENT_WORDS = frozenset(
     "pix ted compra pagamento pagto pgto enviado enviada recebido recebida agendado agendada".split()  # noqa: SIM905
 )
 REFUND_WORDS = frozenset(
-    "estorno estornado estornada devolucao devolvido devolvida reembolso ressarcimento cancelamento".split()  # noqa: SIM905
+    """
+    estorno estornado estornada devolucao devolvido devolvida reembolso ressarcimento cancelamento rejeitado rejeitada
+    """.split()  # noqa: SIM905
 )
 # They say how money moved, or what form a company has, but not with whom.
 NAMELESS_WORDS = PAYMENT_WORDS | frozenset(

@@ -11,6 +11,8 @@ from planning.entries.models import Entry, EntryRollup
 from planning.entries.refresh import rebuild
 from planning.reports.overview import get_overview
 
+NOTHING = ("0.00", "0.00")  # a month with no spending and no income
+
 
 def month(number=5, currency="BRL", **scope):
     """That month of 2026's spending and income, as they would be written."""

@@ -4,9 +4,11 @@ from datetime import date
 
 import pytest
 
+from household.operations.callers import OPERATOR
 from planning.entries.models import Entry
+from planning.review.resolution import resolve_review
 from tests.banks import MARINA, OTAVIO, party
-from tests.planning.reading import assert_equal_to_a_rebuild, edit, entry, month
+from tests.planning.reading import NOTHING, assert_equal_to_a_rebuild, edit, entry, month
 
 GARAGE = party("Oficina do Lauro")
 
@@ -257,3 +259,66 @@ def test_edits_of_a_whole_purchase_pass_to_its_instalments(pluggy, card):
     edit(parts[1], ignored=False)
     assert (month(4), month(5)) == (("0.00", "0.00"), ("420.00", "0.00"))
     assert_equal_to_a_rebuild()
+
+
+def test_a_deleted_row_does_not_keep_a_cards_payment(pluggy, bank, card, time_machine):
+    bank.row("01/01", "-1.00", "TARIFA")
+    card.row("10/05", "-800.00", "Pagamento recebido")
+    old = bank.row("10/05", "-800.00", "PAGTO TITULO 260")
+    pluggy.sync()
+    bank.rows.remove(old)
+    bank.row("10/05", "-800.00", "Boleto NU PAGAMENTOS SA")
+    time_machine.shift(3600)
+    pluggy.sync()
+    resolve_review(OPERATOR, {"id": old["id"], "answer": "delete"})
+    assert month() == NOTHING
+
+
+@pytest.mark.parametrize("boleto_day", ["09/05", "10/05"])
+def test_money_moved_to_pay_a_bill_is_not_its_payment(pluggy, item, bank, card, boleto_day):
+    other = item.bank()
+    bank.row("10/05", "-2150.37", "PIX TRANSF MARINA 10/05")
+    other.pix("10/05", "2150.37", MARINA)
+    other.row(boleto_day, "-2150.37", "Pagamento de boleto efetuado")
+    card.row("10/05", "-2150.37", "Pagamento recebido")
+    pluggy.sync()
+    assert month() == NOTHING
+
+
+def test_a_pix_to_the_spouse_for_the_bill_is_not_its_payment(pluggy, bank, card):
+    his = pluggy.item(OTAVIO).bank()
+    his.pix("09/05", "-2150.37", MARINA, text="Pix enviado Marina - fatura cartão")
+    bank.pix("09/05", "2150.37", OTAVIO)
+    bank.row("10/05", "-2150.37", "Pagamento de boleto efetuado")
+    card.row("10/05", "-2150.37", "Pagamento recebido")
+    pluggy.sync()
+    assert month() == NOTHING
+
+
+def test_a_bill_paid_with_another_card_costs_only_the_fee(pluggy, item, bank, card):
+    bank.row("10/05", "1000.00", "Valor adicionado na conta por cartão de crédito")
+    bank.row("10/05", "-1000.00", "Pagamento de boleto efetuado - ITAU UNIBANCO")
+    item.card(name="Itaú").row("11/05", "-1000.00", "PAGAMENTO EFETUADO")
+    card.row("10/05", "1060.00", "Itau Unibanco")
+    pluggy.sync()
+    assert month() == ("60.00", "0.00")
+
+
+def test_a_card_pix_proven_by_its_other_leg_costs_only_the_fee(pluggy, item, bank, card):
+    bank.row("07/05", "1000.00", "Valor adicionado na conta por cartão de crédito")
+    bank.row("07/05", "-1000.00", "Transferência enviada pelo Pix - Marina Albuquerque Prado")
+    item.bank().pix("07/05", "1000.00", MARINA)
+    card.row("07/05", "1060.00", "Pix no crédito")
+    pluggy.sync()
+    assert month() == ("60.00", "0.00")
+
+
+def test_two_halves_paid_in_two_ways(pluggy, bank, card):
+    his = pluggy.item(OTAVIO).bank()
+    card.bill("10/05", "3000.00")
+    bank.row("10/05", "-1500.00", "PIX QRS ITAU UNIBANCO")
+    card.row("10/05", "-1500.00", "Pagamento PIX")
+    his.row("10/05", "-1500.00", "PAGTO BOLETO ITAU UNIBANCO")
+    card.row("11/05", "-1500.00", "PAGAMENTO EFETUADO")
+    pluggy.sync()
+    assert month() == NOTHING

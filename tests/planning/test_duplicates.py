@@ -5,8 +5,8 @@ from decimal import Decimal
 import pytest
 
 from planning.entries.sources import load_household
-from tests.banks import OTAVIO, party
-from tests.planning.reading import edit, entry, listed, month
+from tests.banks import MARINA, OTAVIO, party
+from tests.planning.reading import NOTHING, edit, entry, listed, month
 
 SCHOOL = party("Escola Horizonte", "11444777000161")
 
@@ -165,3 +165,24 @@ def test_a_corrected_amount_leaves_its_old_match(pluggy, bank, card):
     debit["amount"] = Decimal("-80.00")
     pluggy.sync()
     assert month() == ("80.00", "0.00")
+
+
+def test_scheduled_and_settled_in_an_account_seen_twice(pluggy, bank):
+    twin = pluggy.item().bank(**bank.fields)
+    for account, states in ((bank, (True, False)), (twin, (False, True))):
+        for pending in states:
+            account.pix("05/05", "-1340.00", SCHOOL, pending=pending)
+    pluggy.sync()
+    assert month() == ("1340.00", "0.00")
+
+
+def test_of_an_account_seen_twice_the_row_that_says_more_is_shown(pluggy, bank, time_machine):
+    bank.row("05/05", "-3000.00", "TED ENVIADA", "04030000")
+    bank.pix("06/05", "-2000.00", MARINA, text="PIX ENVIADO")
+    pluggy.sync()
+    time_machine.shift(3600)
+    renewed = pluggy.item().bank(**bank.fields)
+    renewed.row("05/05", "-3000.00", "TED ENVIADA")
+    renewed.row("06/05", "-2000.00", "PIX ENVIADO")
+    pluggy.sync()
+    assert month() == NOTHING

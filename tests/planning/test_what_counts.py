@@ -7,9 +7,10 @@ import pytest
 from household.operations.callers import OPERATOR
 from household.people import save_person
 from planning.reports.overview import get_overview
+from planning.review.resolution import resolve_review
 from planning.spaces.models import Space
 from tests.banks import MARINA, OTAVIO, party
-from tests.planning.reading import edit, entry, month
+from tests.planning.reading import NOTHING, edit, entry, month
 
 DIARISTA, STUDIO = party("Célia Fontes"), party("Prado Design ME", "12ABC34501DE35")
 CLINIC = party("Clínica Vida", "11444777000161")
@@ -260,3 +261,41 @@ def test_a_business_with_no_connected_account_pays_income(pluggy, item, bank):
     item.bank().pix("06/05", "-6000.00", MARINA)
     pluggy.sync()
     assert month() == ("0.00", "6000.00")
+
+
+@pytest.mark.parametrize("memo", ["IPVA", "financiamento"])
+def test_a_pix_to_the_spouse_for_a_tax_is_not_the_tax(pluggy, bank, memo):
+    his = pluggy.item(OTAVIO).bank()
+    his.pix("09/05", "-1800.00", MARINA, text=f"Pix enviado Marina - {memo}")
+    bank.pix("09/05", "1800.00", OTAVIO)
+    bank.row("10/05", "-1800.00", f"PAGTO {memo}")
+    pluggy.sync()
+    assert month() == ("1800.00", "0.00")
+
+
+@pytest.mark.parametrize("name", ["Paulo Saquetti", "Paulo Daré"])
+def test_a_surname_is_no_withdrawal_or_tax(pluggy, bank, name):
+    his = pluggy.item(party(name)).bank()
+    bank.pix("05/05", "-1500.00", party(name))
+    his.pix("05/05", "1500.00", MARINA)
+    pluggy.sync()
+    assert month() == NOTHING
+
+
+@pytest.mark.parametrize("text", ["COMPRA CARTAO DEBITO", "PAGAMENTO DE BOLETO"])
+def test_a_proven_credit_does_not_erase_a_nameless_purchase(pluggy, item, bank, text):
+    bank.pix("08/05", "300.00", MARINA)
+    item.bank().row("05/05", "-300.00", text)
+    pluggy.sync()
+    assert month() == ("300.00", "0.00")
+
+
+def test_a_transfer_to_an_unconnected_account_is_not_paired_elsewhere(pluggy, item, bank):
+    caixa = MARINA | {"accountNumber": "99887-1", "routingNumber": "104"}
+    inter = MARINA | {"accountNumber": "55443-2", "routingNumber": "077"}
+    april = bank.pix("05/04", "-2000.00", caixa)
+    bank.pix("05/05", "-2000.00", caixa)
+    item.bank().pix("02/05", "2000.00", inter)
+    pluggy.sync()
+    resolve_review(OPERATOR, {"id": april["id"], "answer": "spent"})
+    assert month() == ("2000.00", "0.00")

@@ -38,7 +38,7 @@ MATCHES = {
     Reason.CONFIRMED_TRANSFER: (_A_TRANSFER, "Não é transferência"),
     Reason.PAYS_CARD: ("O outro lado do pagamento da fatura", "Não é esse pagamento"),
     Reason.PAYS_BILL: ("Uma fatura tem exatamente este valor", "Não paga essa fatura"),
-    Reason.DEBT_CLOSED: ("Um anula o outro", "Não têm relação"),
+    **dict.fromkeys((Reason.DEBT_CLOSED, Reason.REVERSED), ("Um anula o outro", "Não têm relação")),
     Reason.CARD_FUNDED: _BY_CARD,
     Reason.CARD_FUNDING_KEPT: _BY_CARD,
     Reason.WHOLE_OF_PLAN: ("O total da compra e a primeira parcela", "São compras diferentes"),
