@@ -65,13 +65,13 @@ def bounded(view: View) -> View:
 
 def span_of(view: View) -> Span:
     """The days of a `bounded` view that have come."""
-    first, last = _ends(view)
+    first, last = ends_of(view)
     return Span(month=view.query.month, first=first, last=min(last, max(first, today())))
 
 
 def earlier_span(view: View, against: Against) -> Span:
     """A period that is still running is compared with as much of the earlier one as has passed of it."""
-    query, (first, last), passed = view.query, _ends(view), span_of(view).last
+    query, (first, last), passed = view.query, ends_of(view), span_of(view).last
     whole_month = query.month and not (query.first or query.last)
     months = {"previous_month": 1, "previous_year": 12}.get(against, 1 if query.month else _whole_months(first, last))
     if not months:
@@ -85,14 +85,15 @@ def earlier_span(view: View, against: Against) -> Span:
     return Span(month=month, first=start, last=max(start, end))
 
 
-def _ends(view: View) -> tuple[date, date]:
+def ends_of(view: View) -> tuple[date, date]:
+    """Its first and last day, whether or not that has come."""
     first = view.days[0] or today()
     last = view.days[1] or max(first, today())
     starts = set(view.household.month_starts.values())
     # Over all spaces, a view leaves room for one whose month starts on the 1st. There may be none.
-    if view.query.month and len(starts) == 1 and not Space.objects.filter(month_start_day=1).exists():
-        begins, ends = days_of(parse_month(view.query.month), *starts)
-        first, last = max(first, begins), min(last, ends)
+    if view.query.month and starts and not Space.objects.filter(month_start_day=1).exists():
+        begins, ends = zip(*(days_of(parse_month(view.query.month), start) for start in starts), strict=True)
+        first, last = max(first, min(begins)), min(last, max(ends))
     if first > last:
         raise Refusal.of_field("month", "As datas ficam fora desse mês. Informe só o mês ou só as datas.")
     return first, last

@@ -7,7 +7,7 @@ from datetime import datetime
 from django.db.models import Q
 from django.utils import timezone
 
-from finance.days import month_label, month_number, parse_month, today
+from finance.days import month_label, parse_month, today
 from finance.money import Minor
 from finance.troubles import troubles_of
 from household.operations.callers import Caller
@@ -18,6 +18,7 @@ from household.operations.schemas import Input, Output
 from planning.entries.filters import Measure, Month, Scope, View
 from planning.entries.kinds import INCOME_KINDS, SPENDING_KINDS
 from planning.entries.marks import is_behind
+from planning.reports.periods import ends_of, this_month, varied
 from planning.reports.silence import SilentAccount, freshness_of
 from planning.reports.totals import summed
 from planning.review.models import ClosedMonth
@@ -71,8 +72,8 @@ class MonthEnd(Output):
 @reads(mcp=True, rest="GET month-end")
 def get_month_end(caller: Caller, query: MonthQuery) -> MonthEnd:
     """A month's closing checklist and totals, and where they changed since it was closed."""
-    month = query.month or month_label(month_number(today()) - 1)
-    view, closings = View(Scope(month=month)), ClosedMonth.objects.in_bulk()
+    view, closings = View(Scope()), ClosedMonth.objects.in_bulk()
+    view = varied(view, month=(month := query.month or month_label(this_month(view) - 1)))
     totals, uncategorised = _totals(view, {month, *closings})
     closed = {label: _stored(closing) for label, closing in closings.items()}
     now, then = totals[month], closed.get(month)
@@ -121,7 +122,7 @@ def close_month(write: Write, data: MonthClosing) -> Closed:
 
 
 def _has_ended(view: View) -> bool:
-    return view.days[1] is not None and view.days[1] <= today()
+    return ends_of(view)[1] <= today()
 
 
 def _totals(view: View, months: Collection[str]) -> tuple[dict[str, Totals], Counter[tuple[str, Measure]]]:

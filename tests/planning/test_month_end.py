@@ -3,6 +3,7 @@ import pytest
 from household.operations.callers import OPERATOR
 from household.operations.refusals import Refusal
 from planning.review.month_end import close_month, get_month_end
+from planning.spaces.spaces import save_space
 from tests.planning.reading import edit, entry
 
 
@@ -74,3 +75,15 @@ def test_the_page_closes_and_shows_the_change(pluggy, bank, browser_session):
     assert "e mudou depois" in browser_session.get("/fechar-o-mes/").text
     assert browser_session.get("/fechar-o-mes/?month=maio").status_code == 400
     assert {browser_session.get(f"/fechar-o-mes/?month={m}").status_code for m in ("1900-01", "2999-12")} == {200}
+
+
+def test_a_month_that_starts_on_payday_is_closed_when_it_ends(pluggy, bank, time_machine):
+    bank.row("03/06", "-100.00", "SUPERMERCADO SOL")
+    pluggy.sync()
+    save_space(OPERATOR, {"id": "Pessoal", "month_start_day": 20})
+    with pytest.raises(Refusal, match="INVALID_INPUT"):
+        close("2026-06")
+    time_machine.move_to("2026-06-25T15:00:00+00:00")
+    close("2026-06")
+    result = get_month_end(OPERATOR)
+    assert (result.month, result.ended, result.closed_months) == ("2026-06", True, ["2026-06"])
