@@ -14,6 +14,7 @@ from finance.pages import welcomes_newcomers
 from household.operations.callers import Caller
 from planning.categories.names import Categories
 from planning.charts import Bars, Lines, Mark, Series, day_labels, month_labels
+from planning.entries.kinds import UNLISTED_KINDS
 from planning.entries.shown import latest_rows, transactions_url
 from planning.reports.dashboard import Dashboard, MonthInFull, get_dashboard
 from planning.reports.drawing import MEASURE_TONES
@@ -95,15 +96,19 @@ def _month(month: MonthInFull, filters: dict[str, Any], categories: Categories) 
 
 
 def _bridge(bridge: Bridge | None, rows: dict[str, Any], start: str, result: str, measure: str) -> dict[str, Any]:
-    steps = bridge.steps if bridge else []
+    steps = [
+        (step, -step.amount_minor, transactions_url(rows, kind=step.kind, direction=step.direction))
+        for step in (bridge.steps if bridge else ())
+    ]
+    # A list leaves these out, so they are taken off before the figure that opens to one.
+    unlisted = [line for line in steps if line[0].kind in UNLISTED_KINDS]
     return {
         "bridge": bridge,
+        "unlisted": unlisted,
         "start": start,
+        "start_minor": bridge and bridge.start_minor + sum(minor for _, minor, _ in unlisted),
         "start_url": transactions_url(rows, direction="DEBIT" if measure == "spending" else "CREDIT"),
-        "steps": [
-            (step, -step.amount_minor, transactions_url(rows, kind=step.kind, direction=step.direction))
-            for step in steps
-        ],
+        "steps": [line for line in steps if line not in unlisted],
         "result": result,
         "url": transactions_url(rows, counts_as=measure),
     }

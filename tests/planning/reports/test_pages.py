@@ -124,3 +124,15 @@ def test_the_ceiling_is_set_on_the_years_page(lived, browser_session):
     assert 'value="81.000,00"' in browser_session.get(address).text
     page = browser_session.post(address, {"yearly_minor": "81.000,00", "opened_on": "10/03/2026"}, follow=True).text
     assert "Passou R$\xa02.500,00" in page
+
+
+def test_all_that_left_opens_to_rows_that_add_up_to_it(pluggy, bank, admin_client):
+    bank.row("01/05", "-10.00", "PADARIA")
+    bank.row("03/05", "-100.00", "SUPERMERCADO SOL", pending=True)
+    bank.row("03/05", "-100.00", "SUPERMERCADO SOL")
+    pluggy.sync()
+    page = admin_client.get("/?month=2026-05")
+    lines = page.context["shown"]["bridges"][0]
+    assert (lines["bridge"].start_minor, lines["unlisted"][0][1], lines["start_minor"]) == (210_00, -100_00, 110_00)
+    assert admin_client.get(lines["start_url"]).context["figures"]["BRL"].spending == 110_00
+    assert "Tudo o que foi lançado" in page.text
