@@ -100,6 +100,7 @@ def _gather(state: ViewState) -> Household:
             person_id=first.person_id,
             space_id=space.id,
             in_business=space.type == SpaceType.BUSINESS,
+            twins=tuple(other.id for other in relatives if other is not account),
             holders=tuple(sorted({_holder(other) for other in relatives} - {""})),
             number="" if is_card else account_digits(account.number),
             bank_code=account.bank_code,

@@ -26,6 +26,7 @@ class AccountFacts:
     person_id: str
     space_id: str = "personal"
     in_business: bool = False
+    twins: tuple[str, ...] = ()  # the family's other accounts
     holders: tuple[str, ...] = ()  # the documents of the whole family's holders
     number: str = ""  # digits, without leading zeros
     bank_code: str = ""

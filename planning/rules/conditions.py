@@ -36,7 +36,7 @@ FIELDS = {
     "amount": Field(lambda row: [] if row.amount is None else [row.magnitude], int, _ORDERED),
     "direction": Field(lambda row: [row.source.direction], str, ("equals",)),
     "date": Field(lambda row: [row.day], date.fromisoformat, _ORDERED),
-    "account": Field(lambda row: [row.account.id, row.account.family], str, ("equals",)),
+    "account": Field(lambda row: (row.account.id, *row.account.twins), str, ("equals",)),
     "person": Field(lambda row: [row.owner()[0]], str, ("equals",)),
 }
 

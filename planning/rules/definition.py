@@ -8,7 +8,7 @@ from datetime import date
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import ConfigDict, Field, ValidationInfo, field_validator, model_validator
+from pydantic import AfterValidator, ConfigDict, Field, ValidationInfo, field_validator, model_validator
 
 from finance.money import HOME_CURRENCY, MOST_DIGITS, Currency
 from finance.selection import Selection
@@ -90,12 +90,15 @@ class Effects(Input):
     kind: ChosenKind | None = None
     ignored: bool = False
 
-    @model_validator(mode="after")
-    def _does_something(self) -> Self:
-        if not any(dict(self).values()):
-            raise ValueError("Escolha o que a regra faz: categoria, descrição, etiquetas, tipo ou ignorar.")
-        return self
 
+def _doing_something(effects: Effects) -> Effects:
+    if not any(dict(effects).values()):
+        raise ValueError("Escolha o que a regra faz: categoria, descrição, etiquetas, tipo ou ignorar.")
+    return effects
+
+
+# Not asked of an imported rule: one whose only tag was removed is exported with no effect.
+SomeEffects = Annotated[Effects, AfterValidator(_doing_something)]
 
 AllOf = Annotated[list[GivenCondition], Field(min_length=1, max_length=MOST_CONDITIONS)]
 AnyOf = Annotated[list[AllOf], Field(min_length=1, max_length=MOST_ALTERNATIVES)]

@@ -14,7 +14,7 @@ from household.operations.schemas import Done, Id, Input, Name, Nothing, Output,
 from household.operations.transactions import snapshot
 from planning.deletion import deletable
 from planning.matching.words import fold
-from planning.rules.definition import MOST_RULES, AnyOf, Effects, Names, Priority, ShownRule
+from planning.rules.definition import MOST_RULES, AnyOf, Effects, Names, Priority, ShownRule, SomeEffects
 from planning.rules.models import Rule
 from planning.rules.preview import Confirmable, RulePreview, check_count, preview_of
 from planning.rules.rehearsal import Rehearsal
@@ -33,7 +33,7 @@ class RuleChanges(Confirmable):
     enabled: bool | None = None
     any_of: AnyOf | None = None
     """OR of ANDs"""
-    set: Effects | None = None
+    set: SomeEffects | None = None
 
 
 class SavedRule(Output):

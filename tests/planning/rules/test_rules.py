@@ -10,13 +10,15 @@ from django.test.utils import CaptureQueriesContext
 from household.operations.callers import OPERATOR
 from household.operations.models import AuditEntry
 from household.operations.refusals import Refusal
+from planning.accounts.settings import save_account
+from planning.categories.removal import delete_tag
 from planning.entries.models import Entry
 from planning.rules.models import Rule
 from planning.rules.operations import delete_rule, get_rules, import_rules, save_rule
 from planning.rules.suggestion import rule_like
 from planning.trail.undo import undo
 from tests.banks import party
-from tests.planning.reading import assert_equal_to_a_rebuild, derived, edit, entry, month
+from tests.planning.reading import assert_equal_to_a_rebuild, derived, edit, entry, listed, month
 
 CLEANER = party("Zuleide Ramos")
 
@@ -243,3 +245,21 @@ def test_renaming_a_rule_derives_nothing(rows):
     with CaptureQueriesContext(connection) as queries:
         save_rule(OPERATOR, {"id": saved.id, "name": "Outro nome"})
     assert not [query for query in queries if 'FROM "transactions"' in query["sql"]]
+
+
+def test_a_rule_whose_only_tag_was_removed_can_be_exported_and_imported(pluggy):
+    save_rule(OPERATOR, {"any_of": [[{"field": "text", "op": "contains", "value": "uber"}]], "set": {"tags": ["Obra"]}})
+    delete_tag(OPERATOR, {"id": "Obra"})
+    assert import_rules(OPERATOR, get_rules(OPERATOR, {}).model_dump(mode="json")).unchanged == 1
+
+
+def test_a_rule_on_an_account_covers_the_one_that_it_is_joined_to(pluggy, bank):
+    again = pluggy.item().bank()
+    bank.row("03/04", "-10.00", "LOJA SOL")
+    again.row("03/05", "-20.00", "LOJA LUA")
+    pluggy.sync()
+    condition = {"field": "account", "op": "equals", "value": again.id}
+    save_rule(OPERATOR, {"any_of": [[condition]], "set": {"tags": ["PJ"]}})
+    save_account(OPERATOR, {"id": again.id, "same_as": bank.id})
+    assert [row.tags for row in listed()] == [["pj"], ["pj"]]
+    assert_equal_to_a_rebuild()
