@@ -45,7 +45,7 @@ def _linked(entry: EntryRow, ours: set[str], pointing: list[EntryRow]) -> Iterat
     rows = {other.row_id: other for other in (*pointing, entry)}
     for row_id, topics in load_links(rows).items():
         for topic, link in topics.items():
-            if topic == Topic.EVENT or (topic == Topic.PLAN and link.reason != Reason.WHOLE_OF_PLAN):
+            if not link.reason or topic == Topic.EVENT or (topic == Topic.PLAN and link.reason != Reason.WHOLE_OF_PLAN):
                 continue
             if topic == Topic.REFUND and rows[row_id].reason == Reason.REIMBURSEMENT:
                 continue  # a person named the expense

@@ -70,7 +70,8 @@ def match_amounts(
     links += {one: Link(one, Topic.DOUBT, reason, other) for (one, other), reason in doubts.items()}.values()
 
     bill_ids = {key: {by_id[copy].card.get("bill_id", "") for copy in ids} - {""} for key, ids in joined.items()}
-    charges = card_bills.charges_without_rows(counted, bills, bill_ids, verdicts)
+    charges, sent = card_bills.charges_without_rows(counted, bills, bill_ids, verdicts)
+    links += (Link(row_id, Topic.FOR_CHARGE, "", charge_id) for charge_id, row_id in sent.items())
     return Matched(links, [charge for charge in charges if charge.magnitude in magnitudes])
 
 

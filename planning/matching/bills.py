@@ -134,8 +134,9 @@ def charge_rows(bill: BillFacts) -> list[Row]:
 
 def charges_without_rows(
     rows: Sequence[Row], bills: Sequence[BillFacts], bill_ids: dict[str, set[str]], verdicts: Verdicts
-) -> list[Row]:
-    """Interest, IOF and fees count once. `bill_ids` gives the bills that each shown row's copies are on."""
+) -> tuple[list[Row], dict[str, str]]:
+    """Interest, IOF and fees count once. `bill_ids` gives the bills that each shown row's copies are on.
+    Also returns the row of each charge that has one."""
     twins = defaultdict(set)
     for bill in bills:
         twins[bill.account.family, bill.due_date].add(bill.id)
@@ -151,7 +152,7 @@ def charges_without_rows(
             if row.account.family == bill.account.family and (on_this or likely):
                 edges.append(((not on_this, row.days_from(charge)), charge.id, row.id))
     matched = dict(pair_off(edges, verdicts))
-    return [charge for charge, _ in charges if charge.id not in matched]
+    return [charge for charge, _ in charges if charge.id not in matched], matched
 
 
 def _once_each(bills: Sequence[BillFacts]) -> list[BillFacts]:

@@ -59,6 +59,7 @@ def match_charges(
         yield Link(credit.id, Topic.CARD_PIX, Reason.CARD_FUNDED, charge.id)
         if payment and not has_proof(payment, household):
             yield Link(payment.id, Topic.CARD_PIX, Reason.CARD_FUNDED, charge.id)
+            yield from (Link(part.id, Topic.FOR_PIX, "", payment.id) for part in plans.get(charge.id, [charge]))
         else:
             for part in plans.get(charge.id, [charge]):
                 number, count = part.installment or (1, 1)

@@ -105,6 +105,7 @@ def match_typed_plans(typed: Sequence[Row], sent: Iterable[Row], verdicts: Verdi
         for part in plan.parts:
             if part.number in numbers:
                 yield Link(part.row.id, Topic.PLAN, Reason.TYPED_PART, numbers[part.number])
+                yield Link(numbers[part.number], Topic.FOR_TYPED, "", part.row.id)
             else:
                 yield Link(part.row.id, Topic.PLAN, "", (twin or plan).id, _details(part, twin or plan))
 

@@ -18,6 +18,10 @@ class Topic(StrEnum):
     PLAN = "plan"
     CARD_PIX = "card_pix"
     REFUND = "refund"
+    # It counts in place of the other, and so takes what a person said of that.
+    FOR_TYPED = "for_typed"
+    FOR_CHARGE = "for_charge"
+    FOR_PIX = "for_pix"
 
 
 class Link(NamedTuple):
