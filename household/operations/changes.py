@@ -98,7 +98,7 @@ class Write:
     def _stamp(self, record: models.Model) -> list[str]:
         if not isinstance(record, Revised):
             return []
-        record.revision = self.revision
+        record.stamp(self.revision)
         return ["revision"]
 
     def _note(self, record: models.Model, before: Fields | None, after: Fields | None) -> None:

@@ -18,6 +18,9 @@ class Revised(models.Model):
     class Meta:
         abstract = True
 
+    def stamp(self, revision: int) -> None:
+        self.revision = revision
+
 
 class Revision(models.Model):
     """The one row that every writer locks first."""

@@ -1,5 +1,6 @@
 """Entries show people's edits and a bill does not, so the few rows that were edited are read from their source."""
 
+from collections import defaultdict
 from collections.abc import Collection
 from datetime import date
 from typing import Any, NamedTuple
@@ -16,8 +17,10 @@ from planning.cards.models import BILL_EDIT, PLAN_EDIT
 from planning.cards.plans import TYPED, Word
 from planning.entries.decisions import Edit
 from planning.entries.ids import entries_named
+from planning.entries.kinds import Kind
 from planning.entries.rows import EntryRow, Part
 from planning.entries.sources import load_links
+from planning.entries.store import parts_of_rows
 from planning.matching.links import Link, Topic
 
 _FIELDS = ("amount_minor", "date", "deleted", "split", BILL_EDIT, PLAN_EDIT)
@@ -41,13 +44,17 @@ def edited_on(card_ids: Collection[str]) -> dict[str, Edited]:
     row_ids = [entry.row_id for entry in said]
     sources = {key: rest for key, *rest in fetch_by(Transaction, ("id", "origin", "direction"), id=row_ids)}
     links = load_links(row_ids)
+    parts = defaultdict(list)
+    for part in parts_of_rows([entry.row_id for entry in said if entry.part and entry.row_id.startswith(TYPED)]):
+        if part.part > 0:
+            parts[part.event_id].append(part)
     edited = {}
     for entry, fields in said.items():
         origin, direction = sources.get(entry.row_id, ("", DEBIT))  # a bill's charge has no source row
         line = _as_sent(entry, direction, links.get(entry.row_id, {}).get(Topic.PLAN))
         if BILL_EDIT in fields:
             line = line._replace(moved_to=date.fromisoformat(fields[BILL_EDIT]))
-        shown = _as_typed(line, entry, fields) if origin == Origin.MANUAL else line
+        shown = _as_typed(line, entry, fields, parts[entry.event_id]) if origin == Origin.MANUAL else line
         edited[entry.id] = Edited(entry, shown, fields.get(PLAN_EDIT))
     return edited
 
@@ -55,7 +62,7 @@ def edited_on(card_ids: Collection[str]) -> dict[str, Edited]:
 @prepared
 def _edits() -> QuerySet[Any, Any]:
     edits = Edit.objects.filter(Q(field__in=_FIELDS) | Q(field="kind", row_id__startswith=TYPED), part=Part.WHOLE)
-    return edits.order_by("revision").values_list("row_id", "field", "value")
+    return edits.order_by("made").values_list("row_id", "field", "value")
 
 
 def _as_sent(entry: EntryRow, direction: str, plan: Link | None) -> Line:
@@ -63,8 +70,10 @@ def _as_sent(entry: EntryRow, direction: str, plan: Link | None) -> Line:
     return line_of(entry._replace(day=day, debit=direction == DEBIT))
 
 
-def _as_typed(line: Line, entry: EntryRow, said: dict[str, Any]) -> Line | None:
-    """A manual row has no source but the person."""
-    owed = -int(said.get("amount_minor", -line.owed))
-    kind = said.get("kind", line.kind) if owed < 0 else line.kind  # a credit may be a payment
-    return None if said.get("deleted") else line._replace(day=entry.day, owed=owed, kind=kind)
+def _as_typed(line: Line, entry: EntryRow, said: dict[str, Any], parts: list[EntryRow]) -> Line | None:
+    """A manual row has no source but the person, who may have split it and deleted some of its parts."""
+    deleted = [part for part in parts if part.kind == Kind.DELETED]
+    owed = sum(part.amount_minor or 0 for part in deleted) - int(said.get("amount_minor", -line.owed))
+    kind = (said.get("kind") or line.kind) if owed < 0 else line.kind  # a credit may be a payment
+    is_gone = deleted == parts if parts else entry.kind == Kind.DELETED
+    return None if is_gone else line._replace(day=entry.day, owed=owed, kind=kind)

@@ -104,11 +104,9 @@ def _change(write: Write, data: PlanInput, category: str | None) -> str:
         raise Refusal.of_field(fixed, message)
     plan = plan_named(data.id or "")
     said = {name: value for name, value in (("description", data.description), ("category", category)) if value}
-    assignments = []
-    for entry in _entries(plan):
-        ending = _ending(entry, plan, data.state) if data.state else {}
-        assignments.append((entry, Part.WHOLE, said | ending))
-    assign(write, assignments)
+    entries = _entries(plan)
+    endings = [(entry, Part.WHOLE, _ending(entry, plan, data.state)) for entry in entries] if data.state else []
+    assign(write, [*((entry, Part.PLAN, said) for entry in entries), *endings])
     return plan.id
 
 

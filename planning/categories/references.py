@@ -12,10 +12,9 @@ from planning.budgets.limits import merge_category
 from planning.categories.models import AiDecision, MerchantChoice
 from planning.entries.decisions import Answer, Edit
 from planning.entries.ids import rows_of_events
-from planning.entries.sources import load_links
+from planning.entries.rows import Part
 from planning.entries.store import entries_where
 from planning.forecast.models import Recurrence
-from planning.matching.links import Topic
 from planning.rules.models import Rule
 
 
@@ -44,7 +43,9 @@ def _edits(write: Write, move: Move) -> None:
     if edits and move.only_in:
         entries = entries_where(Q(category=move.old, space_id__in=move.only_in))
         rows = rows_of_events(entries)
-        there = {(row_id, part) for e in entries for row_id in rows[e.event_id] for part in (0, e.part)}
+        there = {
+            (row_id, part) for e in entries for row_id in rows[e.event_id] for part in (Part.PLAN, Part.WHOLE, e.part)
+        }
         edits = [edit for edit in edits if (edit.row_id, edit.part) in there]
     _rewrite(write, edits, lambda _: move.new)
 
@@ -69,17 +70,4 @@ CATEGORY_FOLLOWERS: list[Callable[[Write, Move], None]] = [
 
 
 def _rewrite(write: Write, edits: Sequence[Edit], changed: Callable[[Any], Any]) -> None:
-    """An edit that a twin row's later one outranks is dropped: rewriting it would make it the later one."""
-    links = load_links({edit.row_id for edit in edits})
-    events = (topics[Topic.EVENT] for topics in links.values() if Topic.EVENT in topics)
-    twins = {link.row_id: link.details["rows"] for link in events if link.details}
-    theirs = Edit.objects.filter(row_id__in={row_id for rows in twins.values() for row_id in rows})
-    revisions = dict(theirs.values_list("id", "revision"))
-
-    def outranked(edit: Edit) -> bool:
-        rivals = (Edit.key(row_id, 0, edit.field) for row_id in twins.get(edit.row_id, ()))
-        return not edit.part and any(revisions.get(key, 0) > edit.revision for key in rivals)
-
-    dropped = list(filter(outranked, edits))
-    write.update_all([(edit, {"value": changed(edit.value)}) for edit in edits if not outranked(edit)])
-    write.delete_all(dropped)
+    write.update_all([(edit, {"value": changed(edit.value)}) for edit in edits])

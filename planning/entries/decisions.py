@@ -4,6 +4,10 @@ from django.db import models
 
 from household.fields import KeyField
 from household.operations.models import Revised
+from planning.entries.rows import Part
+
+# The value of an edit that only sets aside an inherited one.
+CLEARED: dict[str, object] = {}
 
 
 class Edit(Revised):
@@ -14,14 +18,30 @@ class Edit(Revised):
     part = models.SmallIntegerField(default=0)  # of a split, or 0 for the whole
     field = models.CharField(max_length=20)
     value = models.JSONField()
+    currency = models.CharField(max_length=10, blank=True, default="", db_default="")  # of the amounts in the value
+    # The revision at which a person said so. An undo puts it back, and removing a category leaves it alone.
+    made = models.BigIntegerField(db_default=0)
 
     class Meta:
         db_table = "planning_edits"
-        indexes = [models.Index(fields=["row_id"], name="edit_by_row")]
+        indexes = [
+            models.Index(fields=["row_id"], name="edit_by_row"),
+            models.Index(fields=["row_id"], condition=models.Q(part=Part.PLAN), name="edit_of_plans"),
+        ]
+
+    def stamp(self, revision: int) -> None:
+        super().stamp(revision)
+        if not isinstance(self.made, int):  # it was given none
+            self.made = revision
 
     @staticmethod
     def key(row_id: str, part: int, field: str) -> str:
         return f"{row_id}|{part}|{field}"
+
+    @staticmethod
+    def parse(key: object) -> tuple[str, int, str]:
+        row_id, part, field = str(key).rsplit("|", 2)
+        return row_id, int(part), field
 
 
 class Verdict(Revised):

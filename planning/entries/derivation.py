@@ -1,28 +1,26 @@
 """Runs `derive` over stored rows, links and decisions, and stores the result. Storing needs the write lock."""
 
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence, Set
 from datetime import date
 from operator import attrgetter
-from typing import Any
 
 from django.db.models import Exists, OuterRef, Q
-from pydantic_core import from_json
 
 from finance.bulk import fetch
 from finance.models import Transaction
 from finance.prepared import fetch_by
 from planning.categories.evidence import evidence_hash
 from planning.categories.models import AiDecision, MerchantChoice
-from planning.entries.decisions import Answer, Edit
+from planning.entries.decisions import Answer
 from planning.entries.derive import derive
-from planning.entries.events import NOTHING, Answered, Decisions, Event, Filing, Said
+from planning.entries.events import NOTHING, Answered, Decisions, Event, Filing
 from planning.entries.ids import entries_named
-from planning.entries.kinds import Reason
-from planning.entries.marks import groups_that_look_for, mark_stale
+from planning.entries.inheritance import heirs_by, parts_of_plans, plans_with_other_donors
+from planning.entries.marks import groups_that_look_for, mark_rows_stale, mark_stale
 from planning.entries.models import Entry
-from planning.entries.rows import EntryRow, Part
-from planning.entries.sources import Links, load_links, load_rows, rows_in
+from planning.entries.rows import EntryRow
+from planning.entries.said import edits_by_row, in_force
+from planning.entries.sources import Links, load_links, load_rows, rows_in, rows_of_event
 from planning.entries.store import Difference, Replacement, entries_of_rows, parts_of_rows
 from planning.matching.bills import CHARGE_MARK
 from planning.matching.household import Household
@@ -34,8 +32,6 @@ _as_purchase = attrgetter(
     "source_day", "row_id", "account_id", "magnitude", "currency", "document", "merchant", "payee_words",
     "plan_id", "installment", "installments",
 )  # fmt: skip
-# What a person said of a whole purchase that also holds for each of its instalments.
-_PASSED_ON = ("category", "deleted", "description", "ignored", "kind", "note", "person_id", "space_id", "tags")
 
 _FEW_NAMES = 100
 
@@ -50,7 +46,7 @@ def derive_rows(
 ) -> None:
     """The events that those rows are in, with the links that they have."""
     rows, links = _with_their_events(household, row_ids, draft)
-    stored = entries_of_rows({row.id for row in rows}.union(*map(_rows_of_event, links.values())))
+    stored = entries_of_rows({row.id for row in rows}.union(*map(rows_of_event, links.values())))
     derive_into(stored, household, rows, links, revision, follow, draft)
 
 
@@ -104,7 +100,7 @@ def _with_their_events(
     household: Household, row_ids: Collection[str], draft: Draft = NOTHING
 ) -> tuple[list[Row], Links]:
     links, wanted = load_links(row_ids), set(row_ids)
-    if others := {key for topics in links.values() for key in _rows_of_event(topics)} - wanted:
+    if others := {key for topics in links.values() for key in rows_of_event(topics)} - wanted:
         links |= load_links(others)
     wanted |= others
     if charges := {key for key in wanted if CHARGE_MARK in key}:  # only matching knows whether one has a row
@@ -144,72 +140,35 @@ def _storing(
     replacement = Replacement(stored, entries)
     groups = groups_that_look_for(_purchase_days(replacement.differences))
     refiled = _refiled(replacement.differences, links) if follow else set()
+    plans = plans_with_other_donors(stored, entries)
 
     def store(revision: int) -> None:
         replacement.store(revision)
         mark_stale(groups)
+        mark_rows_stale(parts_of_plans(plans))  # for the last stage, when every link is in place
         if refunds := _refunds_of(refiled):
             derive_rows(household, refunds, revision, follow=False)
-        if follow and (parts := _parts_of_wholes(links) - row_ids):
-            derive_rows(household, parts, revision)
+        if follow and (heirs := heirs_by(links) - row_ids):
+            derive_rows(household, heirs, revision)
 
     return store
 
 
-def _rows_of_event(topics: Mapping[str, Any]) -> Sequence[str]:
-    return topics[Topic.EVENT].details["rows"] if Topic.EVENT in topics else ()
-
-
 def _events(rows: Sequence[Row], links: Links) -> list[Event]:
     by_id = {row.id: row for row in rows}
-    edits = defaultdict(list)
-    for row_id, *edit in fetch_by(Edit, ("row_id", "revision", "part", "field", "value"), row_id=by_id):
-        edits[row_id].append((*edit, row_id))
-    for row_id, edit in _edits_of_wholes(links):
-        edits[row_id].append(edit)
+    edits = edits_by_row(by_id, links)
     events = []
     for row in rows:
         topics = links.get(row.id, NOTHING)
         if Topic.EVENT not in topics:
-            events.append(Event(row.id, row, topics, (), _latest(edits[row.id]) if row.id in edits else NOTHING))
+            said = in_force(edits[row.id], row) if row.id in edits else NOTHING
+            events.append(Event(row.id, row, topics, (), said))
         elif topics[Topic.EVENT].other_id == row.id:
-            ids = [key for key in _rows_of_event(topics) if key in by_id and Topic.EVENT in links.get(key, NOTHING)]
+            ids = [key for key in rows_of_event(topics) if key in by_id and Topic.EVENT in links.get(key, NOTHING)]
             copies = [(by_id[key], reason) for key in ids if (reason := links[key][Topic.EVENT].reason)]
-            events.append(Event(ids[0], row, topics, copies, _latest(e for key in ids for e in edits.get(key, ()))))
+            said = in_force((edit for key in ids for edit in edits.get(key, ())), row)
+            events.append(Event(ids[0], row, topics, copies, said))
     return events
-
-
-def _parts_of_wholes(links: Links) -> set[str]:
-    found = (topics[Topic.PLAN] for topics in links.values() if Topic.PLAN in topics)
-    plans = {link.other_id for link in found if link.reason == Reason.WHOLE_OF_PLAN}
-    parts = fetch(Entry.objects.filter(plan_id__gt="", plan_id__in=plans), "row_id") if plans else ()
-    return {row_id for (row_id,) in parts}
-
-
-def _edits_of_wholes(links: Links) -> Iterator[tuple[str, tuple[Any, ...]]]:
-    """For each instalment whose purchase also came as one row, what was said of that row."""
-    parts = defaultdict(list)
-    for row_id, topics in links.items():
-        if (plan := topics.get(Topic.PLAN)) and plan.details and "whole" in plan.details:
-            parts[plan.details["whole"]].append(row_id)
-    if not parts:
-        return
-    for whole, topics in load_links(parts).items():
-        parts.update(dict.fromkeys(_rows_of_event(topics), parts[whole]))
-    said = Edit.objects.filter(row_id__in=parts, part=Part.WHOLE, field__in=_PASSED_ON)
-    for whole, *edit in fetch(said, "row_id", "revision", "part", "field", "value"):
-        yield from ((row_id, (*edit, whole)) for row_id in parts[whole])
-
-
-def _latest(edits: Iterable[tuple[Any, ...]]) -> dict[int, Said]:
-    """The later edit wins per field. The parts' edits are those of the row whose split won."""
-    said: dict[str, Any] = {}
-    of_parts: dict[str, dict[int, dict[str, Any]]] = defaultdict(lambda: defaultdict(dict))
-    split_row = ""
-    for _, part, field, value, row_id in sorted(edits):
-        (of_parts[row_id][part] if part else said)[field] = from_json(value)
-        split_row = row_id if field == "split" else split_row
-    return {Part.WHOLE: said, **of_parts[split_row]}
 
 
 def _decisions(household: Household, events: Sequence[Event]) -> Decisions:
@@ -253,7 +212,7 @@ def _refiled(differences: Sequence[Difference], links: Links) -> set[str]:
                 if entry:
                     names.add(entry.event_id)
                     if entry.row_id in links:
-                        names.update(_rows_of_event(links[entry.row_id]))
+                        names.update(rows_of_event(links[entry.row_id]))
     return names
 
 

@@ -108,7 +108,7 @@ def _shares(event: Event, sent: EntryRow) -> Iterator[tuple[EntryRow, Said]]:
         share = _worth(sent, amount)._replace(id=entry_id(event.id, number), part=number, payee_words=words)
         own = event.edits.get(number, NOTHING)
         if number > len(amounts) and not own.get("category"):
-            yield share._replace(review=Reason.SPLIT_DIFFERENCE), {**said, "category": "", "reviewed": False, **own}
+            yield share._replace(review=Reason.SPLIT_DIFFERENCE), {**said, "category": "", **own}
         else:
             yield share, {**said, **own}
 
@@ -138,7 +138,7 @@ def _decided(event: Event, entry: EntryRow, said: Said, ruled: Said, decisions: 
     day = date.fromisoformat(said["date"]) if "date" in said else entry.day
     description, note = said.get("description") or ruled.get("description") or entry.description, said.get("note", "")
     tags = sorted(set(said.get("tags", ruled.get("tags", ()))))
-    review = "" if said.get("reviewed") or _settles(entry.review, kind, reason) else entry.review
+    review = "" if _was_kept(event, entry) or _settles(entry.review, kind, reason) else entry.review
     return entry._replace(
         day=day,
         month=cycle_of(day, decisions.household.month_starts.get(space, 1)),
@@ -177,6 +177,13 @@ def _kind(entry: EntryRow, said: Said, ruled: Said, answer: Answered | None) -> 
     elif answer:
         kind, reason = Kind(answer.kind), Reason.ANSWER
     return in_direction(kind, entry.debit), reason
+
+
+def _was_kept(event: Event, entry: EntryRow) -> bool:
+    """The edit lists the doubts that were answered. One from before it did so is just true, and stands for any."""
+    part = entry.part if entry.review == Reason.SPLIT_DIFFERENCE else Part.WHOLE
+    doubts = event.edits.get(part, NOTHING).get("reviewed", ())
+    return doubts is True or entry.review in doubts
 
 
 def _settles(review: str, kind: Kind, reason: Reason) -> bool:

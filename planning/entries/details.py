@@ -8,13 +8,13 @@ from household.operations.callers import Caller
 from household.operations.changes import not_found
 from household.operations.registry import reads
 from household.operations.schemas import Output, Target
-from planning.entries.decisions import Edit
 from planning.entries.ids import entries_of_events, require_entries, rows_of_events
 from planning.entries.kinds import Reason
 from planning.entries.listing import ListedEntry
 from planning.entries.matches import Match, matches_of
 from planning.entries.models import Entry
 from planning.entries.rows import EntryRow, Part
+from planning.entries.said import said_of
 from planning.entries.sources import load_household, load_rows
 from planning.matching.rows import Row
 from planning.trail.activity import Activity, seen_by
@@ -35,13 +35,13 @@ class Details(NamedTuple):
             raise not_found(Entry, entry_id)
         entry = require_entries([entry_id])[entry_id]
         row_ids = rows_of_events([entry])[entry.event_id]
-        edits = Edit.objects.filter(row_id__in=row_ids, part__in=(Part.WHOLE, entry.part)).order_by("part")
+        said = said_of({entry.event_id: row_ids})[entry.event_id]
         parts = [part for part in entries_of_events([entry]) if part.part > 0] if entry.part > 0 else []
         return cls(
             entry,
             load_rows(load_household(), [entry.row_id])[0],
             row_ids,
-            dict(edits.values_list("field", "part")),
+            {field: part for part in (Part.WHOLE, entry.part) for field in said.get(part, ())},
             sorted(parts, key=lambda part: part.part),
             matches_of(entry),
         )

@@ -1,6 +1,7 @@
 """Editing transactions. An edit is stored beside the source row, so it outlives every import."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
@@ -16,17 +17,21 @@ from household.operations.schemas import Id, LongText, Name, Output, Patch, Rehe
 from planning.categories.memory import remember_category
 from planning.categories.names import UNCATEGORISED, Categories, tag_ids
 from planning.categories.tagging import tags_made_if_new
-from planning.entries.decisions import Edit
+from planning.entries.decisions import CLEARED, Edit
 from planning.entries.filters import EntryFilter, View
-from planning.entries.ids import entries_of_events, require_entries, rows_of_events
+from planning.entries.ids import entries_of_events, require_current, rows_of_events
 from planning.entries.kinds import Kind
 from planning.entries.listing import ListedEntry
 from planning.entries.rows import EntryRow, Part
+from planning.entries.said import edits_by_event, said_of
 from planning.entries.settle import AT_ONCE
 from planning.entries.store import entries_in
 from planning.spaces.models import Space
 
 SAMPLE_SIZE = 5
+_AMOUNTS = ("amount_minor", "split")
+# What a part has to say to be rid of its whole's edit. Any other field, undone, goes back to the whole's.
+_EMPTY = {"deleted": False, "ignored": False, "note": ""}
 
 ChosenKind = Literal["spending", "income", "refund", "transfer", "investment", "bill_payment", "borrowed", "adjustment"]
 Tags = Annotated[list[Name], Field(max_length=50)]
@@ -85,7 +90,7 @@ def edit_transactions(write: Write, data: EntryEdit) -> Edited:
     removed = tag_ids(values.pop("remove_tags"), "set.remove_tags") if "remove_tags" in values else []
     if values.get("tags"):
         values["tags"] = tags_made_if_new(write, values["tags"])
-    assign(write, [(entry, part, values | _retagged(entry, values, added, removed)) for entry, part in targets])
+    assign(write, list(_assignments(targets, values, added, removed)))
     if "category" in values and data.remember:
         remember_category(write, [entry for entry, part in targets if not part], values["category"])
     sample = [ListedEntry.of(entry) for entry, _ in targets[:SAMPLE_SIZE]] if data.dry_run else None
@@ -96,21 +101,29 @@ def assign(write: Write, assignments: Sequence[Assignment]) -> None:
     """Stores those edits, in place of any that another row of the same event has for the same field."""
     rows = rows_of_events([entry for entry, _, _ in assignments])
     stored = {edit.id: edit for edit in Edit.objects.filter(row_id__in={key for ids in rows.values() for key in ids})}
-    new, changed, dropped = [], [], []
+    standing = edits_by_event(rows)
+    new, changed, dropped = [], [], list[Edit]()
     for entry, part, values in assignments:
         ids = rows[entry.event_id]
-        splits = [edit for row_id in ids if (edit := stored.get(Edit.key(row_id, Part.WHOLE, "split")))]
+        of_whole = [edit for edit in standing[entry.event_id] if edit.part <= Part.WHOLE]
+        splits = [edit for edit in of_whole if edit.field == "split"]
         # A part's edits stay with the split that made the part.
-        holder = max(splits, key=lambda edit: edit.revision).row_id if part and splits else ids[0]
+        holder = max(splits).row_id if part > 0 and splits else ids[0]
         for field, value in values.items():
-            for row_id in ids:
-                edit = stored.pop(key := Edit.key(row_id, part, field), None)
-                if row_id != holder or value is None:
-                    dropped += [edit] if edit else []
-                elif edit:
-                    changed.append((edit, {"value": value}))
+            rivals = [edit for edit in of_whole if edit.field == field and part <= Part.WHOLE]
+            if value is None and any(rival.part == Part.PLAN for rival in rivals):
+                value = CLEARED
+            own = {row_id: edit for row_id in ids if (edit := stored.pop(Edit.key(row_id, part, field), None))}
+            if value is not None:
+                edit, currency = own.get(holder), entry.currency if field in _AMOUNTS else ""
+                said = {"value": value, "currency": currency, "made": write.revision}
+                if edit and edit.value != value:
+                    changed.append((own.pop(holder), said))
+                elif edit and edit.currency == currency and all(rival.made <= edit.made for rival in rivals):
+                    del own[holder]  # it stands as it is
                 else:
-                    new.append(Edit(id=key, row_id=row_id, part=part, field=field, value=value))
+                    new.append(Edit(id=Edit.key(holder, part, field), row_id=holder, part=part, field=field, **said))
+            dropped += own.values()
     write.delete_all(dropped)
     write.update_all(changed)
     write.create_all(new)
@@ -136,9 +149,34 @@ def _selected(write: Write, data: EntryEdit) -> list[tuple[EntryRow, int]]:
 
 def _named(ids: Collection[str]) -> list[EntryRow]:
     """The id of a split event stands for all of its parts."""
-    found = require_entries(ids)
+    found = require_current(ids)
     split = [entry for key, entry in found.items() if entry.part > 0 and not key.endswith(f"~{entry.part}")]
     return [*found.values(), *(entry for entry in entries_of_events(split) if entry.part > 0)]
+
+
+def _assignments(
+    targets: Sequence[tuple[EntryRow, int]], values: Mapping[str, Any], added: list[str], removed: list[str]
+) -> Iterator[Assignment]:
+    """What is said of all the parts of a split is said of its whole, and so holds for any part that comes later."""
+    chosen = {entry.id: entry for entry, part in targets if part}
+    splits = defaultdict(list)
+    for entry in entries_of_events(chosen.values()):
+        if entry.part > 0:
+            splits[entry.event_id].append(entry)
+    whole = {event_id for event_id, parts in splits.items() if all(part.id in chosen for part in parts)}
+    said = said_of(rows_of_events(chosen.values()))
+    for event_id in sorted(whole - {entry.event_id for entry, part in targets if not part}):
+        shared = set.intersection(*(set(part.tag_ids) for part in splits[event_id]))
+        yield splits[event_id][0], Part.WHOLE, {**values, **_retagged(shared, values, added, removed)}
+    for entry, part in targets:
+        own = dict(values)
+        if part and entry.event_id in whole:
+            # A split's difference takes no category from the whole.
+            own = {field: value if field == "category" else None for field, value in values.items()}
+        elif part:
+            of_whole = said[entry.event_id][Part.WHOLE]
+            own |= {field: no for field, no in _EMPTY.items() if own.get(field, no) is None and of_whole.get(field)}
+        yield entry, part, own | _retagged(entry.tag_ids, values, added, removed)
 
 
 def _checked(changes: EntryChanges, entries: Sequence[EntryRow]) -> dict[str, Any]:
@@ -158,7 +196,7 @@ def _checked(changes: EntryChanges, entries: Sequence[EntryRow]) -> dict[str, An
             raise Refusal.of_field("set.amount_minor", "Para mudar o valor de uma parte, refaça ou desfaça a divisão.")
         values["amount_minor"] = str(changes.amount_minor)
     if changes.reimburses:
-        values["reimburses"] = _reimbursed(require_entries([changes.reimburses])[changes.reimburses], entries)
+        values["reimburses"] = _reimbursed(require_current([changes.reimburses])[changes.reimburses], entries)
     return values
 
 
@@ -172,6 +210,6 @@ def _reimbursed(expense: EntryRow, credits: Sequence[EntryRow]) -> str:
     return expense.id
 
 
-def _retagged(entry: EntryRow, values: Mapping[str, Any], added: list[str], removed: list[str]) -> dict[str, list[str]]:
-    present = entry.tag_ids if values.get("tags") is None else values["tags"]
+def _retagged(tags: Collection[str], values: Mapping[str, Any], added: list[str], removed: list[str]) -> dict[str, Any]:
+    present = tags if values.get("tags") is None else values["tags"]
     return {"tags": sorted({*present, *added} - set(removed))} if added or removed else {}

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from household.operations.changes import not_found
+from household.operations.refusals import Refusal
 from planning.entries.models import Entry
 from planning.entries.rows import EntryRow, Part, entry_id
 from planning.entries.sources import load_links
@@ -32,6 +33,16 @@ def require_entries(ids: Collection[str]) -> dict[str, EntryRow]:
     for key in ids:
         if key not in found:
             raise not_found(Entry, key)
+    return found
+
+
+def require_current(ids: Collection[str]) -> dict[str, EntryRow]:
+    """For a write, where the id of a part that is gone must not stand for the rest of its event."""
+    found = require_entries(ids)
+    for key, entry in found.items():
+        number = key.partition("~")[2]
+        if key != entry.id and number.isdecimal() and number != str(entry.part):
+            raise Refusal("NOT_FOUND", f"A parte “{key}” não existe mais: a divisão mudou. Confira o id na listagem.")
     return found
 
 

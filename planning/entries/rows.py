@@ -13,6 +13,7 @@ class Part:
     PRINCIPAL = -1  # the share of a card's charge that is not new spending
     CASH = -2  # a withdrawal, arriving in the cash account
     COPY = -3  # another row of the same event
+    PLAN = -4  # only of an edit, which then holds for every instalment of its row's purchase
     LEADING = (0, 1)  # every event has exactly one of these
 
     SUFFIXES = {PRINCIPAL: "principal", CASH: "cash", COPY: "copy"}

@@ -17,6 +17,7 @@ from planning.categories.models import AiDecision, Category, MerchantChoice
 from planning.entries import marks
 from planning.entries.decisions import Answer, Edit, Verdict
 from planning.entries.derivation import derive_rows
+from planning.entries.inheritance import heirs_of_edits
 from planning.entries.kinds import CategorySource, Kind
 from planning.entries.matches import SUGGESTIONS
 from planning.entries.models import Candidate, Entry
@@ -49,7 +50,8 @@ def settle(write: Write) -> None:
 
     # A row that a person typed counts from this transaction on, however far behind matching is.
     typed = (str(change["id"]) for change in changes.get(Transaction, ()) if change["after"])
-    edited = {*values(Edit, "row_id"), *typed}
+    edits = [str(change["id"]) for change in changes.get(Edit, ())]
+    edited = {*values(Edit, "row_id"), *typed, *heirs_of_edits(edits)}
     affected = _rows_with("merchant", values(MerchantChoice, "merchant"))
     affected |= _rows_with("other_id", [change["id"] for change in changes.get(Answer, ())], other_id__gt="")
     if Answer in changes:  # a row in doubt names the other row instead of its destination
@@ -70,7 +72,7 @@ def settle(write: Write) -> None:
         mark_rows_dirty(Transaction.objects.filter(id__in=judged))
         marks.mark_stale(Candidate.objects.filter(row_id__in=judged).values_list("group", flat=True))
     # A split moves a purchase to another entry, which marks the refunds that could be its.
-    split = any(str(change["id"]).endswith("|split") for change in changes.get(Edit, ()))
+    split = any(key.endswith("|split") for key in edits)
     if later or magnitudes or judged or split or (surveyed and marks.is_behind()):
         catch_up_after(write)
 

@@ -1,7 +1,7 @@
 """Loads what matching and deriving read."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -18,7 +18,7 @@ from planning.entries.decisions import Verdict
 from planning.entries.models import StoredLink, ViewState
 from planning.matching.bills import CHARGE_MARK, BillFacts, charge_rows
 from planning.matching.household import Household
-from planning.matching.links import Link, Verdicts
+from planning.matching.links import Link, Topic, Verdicts
 from planning.matching.rows import Row
 
 # A row's links by topic, by its id.
@@ -82,6 +82,11 @@ def link_from(columns: Sequence[Any]) -> Link:
 
 def load_links(row_ids: Collection[str]) -> Links:
     return by_row(map(link_from, fetch_by(StoredLink, Link._fields, row_id=row_ids)))
+
+
+def rows_of_event(topics: Mapping[str, Any]) -> Sequence[str]:
+    """Takes a row's links. Empty if it stands alone."""
+    return topics[Topic.EVENT].details["rows"] if Topic.EVENT in topics else ()
 
 
 def by_row(links: Iterable[Link]) -> Links:

@@ -1,5 +1,6 @@
 """Splitting a transaction into parts that add up to the centavo."""
 
+from collections.abc import Sequence
 from typing import Annotated
 
 from pydantic import Field
@@ -15,6 +16,7 @@ from planning.entries.decisions import Edit
 from planning.entries.edits import ChosenKind, assign
 from planning.entries.ids import entries_of_events, require_entries, rows_of_events
 from planning.entries.rows import EntryRow, Part, entry_id
+from planning.entries.said import said_of
 from planning.spaces.models import Space
 
 MOST_PARTS = 100
@@ -37,6 +39,15 @@ class Split(Input):
     """Empty joins the parts again."""
 
 
+class CorrectedPart(SplitPart):
+    was: Annotated[int, Field(ge=1)]  # its number until now
+
+
+class Correction(Input):
+    id: Id
+    parts: Annotated[list[CorrectedPart], Field(max_length=MOST_PARTS)]
+
+
 class Parts(Output):
     ids: list[str]
 
@@ -44,18 +55,32 @@ class Parts(Output):
 @writes(mcp=True, rest="PUT transactions/{id}/split")
 def split_transaction(write: Write, data: Split) -> Parts:
     """Splits a transaction into parts that add up to it exactly, replacing any earlier split."""
-    categories, said = Categories(), []
-    for number, part in enumerate(data.parts):
+    entry = require_entries([data.id])[data.id]
+    return Parts(ids=split(write, entry, _checked(data.parts)))
+
+
+@writes()
+def correct_split(write: Write, data: Correction) -> Parts:
+    """Splits a transaction. A part that it already had keeps its edits, but for the category and description."""
+    entry = require_entries([data.id])[data.id]
+    said, parts = said_of(rows_of_events([entry]))[entry.event_id], []
+    for part, (amount, edits) in zip(data.parts, _checked(data.parts), strict=True):
+        earlier = said.get(part.was, {})
+        parts.append((amount, {key: earlier[key] for key in earlier if key not in ("category", "description")} | edits))
+    return Parts(ids=split(write, entry, parts))
+
+
+def _checked(parts: Sequence[SplitPart]) -> list[tuple[int, dict[str, object]]]:
+    categories, checked = Categories(), []
+    for number, part in enumerate(parts):
         for model, key in ((Person, part.person_id), (Space, part.space_id)):
             if key:
                 find(model, key)
-        said.append(part.model_dump(exclude={"amount_minor"}, exclude_none=True))
+        edits = part.model_dump(exclude={"amount_minor", "was"}, exclude_none=True)
         if part.category:
-            said[-1]["category"] = categories.slug_of(part.category, f"parts.{number}.category")
-    entry = require_entries([data.id])[data.id]
-    return Parts(
-        ids=split(write, entry, [(part.amount_minor, edits) for part, edits in zip(data.parts, said, strict=True)])
-    )
+            edits["category"] = categories.slug_of(part.category, f"parts.{number}.category")
+        checked.append((part.amount_minor, edits))
+    return checked
 
 
 def split(write: Write, entry: EntryRow, parts: list[tuple[int, dict[str, object]]]) -> list[str]:

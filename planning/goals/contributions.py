@@ -11,7 +11,7 @@ from household.operations.refusals import Refusal
 from household.operations.registry import writes
 from household.operations.schemas import Done, Id, Input, Output, Target
 from planning.deletion import deletable
-from planning.entries.ids import entries_named, require_entries
+from planning.entries.ids import entries_named, require_current
 from planning.entries.kinds import UNLISTED_KINDS, Kind
 from planning.entries.rows import EntryRow
 from planning.goals.models import Contribution, Goal
@@ -63,7 +63,7 @@ def contribute(write: Write, goal: Goal, new: NewContribution) -> None:
         raise Refusal("GOAL_IS_LINKED", "Esta meta acompanha um saldo. Desfaça o vínculo para anotar aportes.")
     amount, day, entry_id = new.amount_minor, new.date or today(), ""
     if new.transaction_id:
-        entry = require_entries([new.transaction_id])[new.transaction_id]
+        entry = require_current([new.transaction_id])[new.transaction_id]
         _require_usable(entry, goal, amount)
         amount, day, entry_id = amount or _size(entry), entry.day, entry.event_id
     elif day > today():

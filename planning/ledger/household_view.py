@@ -5,11 +5,11 @@ from collections import defaultdict
 from finance.money import HOME_CURRENCY
 from household.operations.changes import Write
 from household.operations.refusals import Refusal
-from planning.entries.decisions import Edit
 from planning.entries.edits import assign
-from planning.entries.ids import entries_named, entries_of_events, require_entries, rows_of_events
+from planning.entries.ids import entries_named, entries_of_events, require_current, rows_of_events
 from planning.entries.kinds import LEDGER_REASONS, UNLISTED_KINDS, Kind
 from planning.entries.rows import EntryRow, Part, entry_id
+from planning.entries.said import said_of
 from planning.entries.splits import split
 from planning.ledger import models
 from planning.ledger.models import BankLink, LedgerEntry
@@ -19,7 +19,7 @@ Edits = dict[str, object]
 
 def pick(write: Write, transaction_id: str, path: str) -> EntryRow:
     """The transaction, or the part of one, that an entry is about to be tied to."""
-    row = require_entries([transaction_id])[transaction_id]
+    row = require_current([transaction_id])[transaction_id]
     row_ids = rows_of_events([row])[row.event_id]
     # Its entries are derived again only when the write ends.
     if any(str(change["id"]).partition("|")[0] in row_ids for change in write.changes):
@@ -99,10 +99,8 @@ def _parts_of(row: EntryRow) -> list[EntryRow]:
 
 
 def _edits_of(row: EntryRow) -> dict[int, Edits]:
-    edits: dict[int, Edits] = defaultdict(dict)
-    for edit in Edit.objects.filter(row_id__in=rows_of_events([row])[row.event_id]).order_by("revision"):
-        edits[edit.part][edit.field] = edit.value
-    return edits
+    said = said_of(rows_of_events([row]))[row.event_id]
+    return defaultdict(dict, {part: dict(edits) for part, edits in said.items()})
 
 
 def _size(row: EntryRow) -> int:

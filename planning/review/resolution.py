@@ -11,10 +11,11 @@ from household.operations.schemas import Done, Id, Input
 from planning.categories.names import UNCATEGORISED, Categories
 from planning.entries.decisions import Answer, Verdict
 from planning.entries.edits import assign
-from planning.entries.ids import entries_named, require_entries
+from planning.entries.ids import entries_named, entries_of_events, require_current, require_entries, rows_of_events
 from planning.entries.kinds import Kind, Reason
 from planning.entries.matches import SUGGESTIONS, Match, matches_of
 from planning.entries.rows import EntryRow, Part
+from planning.entries.said import said_of
 from planning.entries.sources import load_household, load_rows
 from planning.entries.store import entries_where
 from planning.matching.transfers import destination_of
@@ -43,7 +44,7 @@ def resolve_review(write: Write, data: Resolution) -> Done:
     if data.answer in (*KIND_OF_REPLY, "forget"):
         _answer_for_account(write, data, category)
         return Done()
-    entry = require_entries([data.id])[data.id]
+    entry = require_current([data.id])[data.id]
     if data.answer == "reject":
         verdicts.reject(write, entry, _match_meant(entry, data.other_id))
     elif data.answer in ("duplicate", "transfer"):
@@ -98,15 +99,18 @@ def _settle(write: Write, entry: EntryRow, answer: Reply, category: str) -> None
         raise Refusal("NOTHING_TO_REVIEW", "Este lançamento não está mais na revisão.")
     _require_option(wording_of(entry.review, entry.debit), answer)
     financed = entry.review == Reason.UNKNOWN_FINANCING
+    entries, part = [entry], entry.part if entry.review == Reason.SPLIT_DIFFERENCE else Part.WHOLE
+    if financed and entry.plan_id:
+        entries, part = entries_where(Q(plan_id__gt="", plan_id=entry.plan_id, part__in=Part.LEADING)), Part.PLAN
     edits: dict[str, Any] = {"category": category} if category else {}
     if answer == "already_counted":
         edits |= {"ignored": True} if financed else {"kind": Kind.BILL_PAYMENT}
+    elif answer == "delete":
+        edits["deleted"] = True
+        assign(write, [(each, each.part, {"deleted": None}) for each in entries_of_events([entry]) if each.part > 0])
     else:
-        edits["deleted" if answer == "delete" else "reviewed"] = True
-    entries = [entry]
-    if financed and entry.plan_id:
-        entries = entries_where(Q(plan_id__gt="", plan_id=entry.plan_id, review=entry.review, part__in=Part.LEADING))
-    part = entry.part if entry.review == Reason.SPLIT_DIFFERENCE else Part.WHOLE
+        earlier = said_of(rows_of_events([entry]))[entry.event_id].get(part, {}).get("reviewed", ())
+        edits["reviewed"] = sorted({*earlier, entry.review})
     assign(write, [(each, part, edits) for each in entries])
 
 

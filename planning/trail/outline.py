@@ -41,7 +41,7 @@ def outline_of(changes: Iterable[Change]) -> list[Group]:
     for change in changes:
         if change["model"] == EDIT:
             _, part, field = edit_key(change)
-            group = groups[EDIT, bool(part), field, change["after"] is None]
+            group = groups[EDIT, part > 0, field, change["after"] is None]
         else:
             group = groups[change["model"], verb_of(change)]
         group["count"] += 1
@@ -55,8 +55,7 @@ def verb_of(change: Change) -> Verb:
 
 
 def edit_key(change: Change) -> tuple[str, int, str]:
-    row_id, part, field = str(change["id"]).rsplit("|", 2)
-    return row_id, int(part), field
+    return Edit.parse(change["id"])
 
 
 def rows_of(change: Change) -> list[str]:

@@ -9,9 +9,11 @@ from django.db import IntegrityError, models, transaction
 from household.operations.changes import Change, Fields, Write
 from household.operations.models import AuditEntry
 from household.operations.refusals import Refusal
+from planning.entries.decisions import Edit
+from planning.entries.sources import load_links, rows_of_event
 from planning.trail import references
 from planning.trail.models import Undoing
-from planning.trail.outline import verb_of
+from planning.trail.outline import EDIT, edit_key, verb_of
 from planning.trail.wording import Narrator
 
 # It moves with every write to an account's rows, and only ever forward.
@@ -29,6 +31,7 @@ def reverse(write: Write, entry: AuditEntry) -> None:
     try:
         with transaction.atomic():
             references.refuse_if_parts_were_edited(entry)
+            _refuse_if_said_again(entry)
             for run in _runs(entry.changes[::-1]):
                 _put_back(write, run)
             references.refuse_if_dangling(write.changes[start:], entry.revision or 0)
@@ -41,6 +44,20 @@ def reverse(write: Write, entry: AuditEntry) -> None:
         raise Refusal("UNDO_CONFLICT", message) from None
     if entry.management:  # or a token could read it, and redo it
         write.audited["management"] = True
+
+
+def _refuse_if_said_again(entry: AuditEntry) -> None:
+    """An edit that would come back, where its event has since had that field edited under another row's id."""
+    removed = [change for change in entry.changes if change["model"] == EDIT and verb_of(change) == "deleted"]
+    links = load_links({edit_key(change)[0] for change in removed})
+    rivals = {
+        Edit.key(twin, part, field): change
+        for change in removed
+        for row_id, part, field in [edit_key(change)]
+        for twin in rows_of_event(links.get(row_id, {}))
+    }
+    if later := Edit.objects.filter(id__in=rivals, made__gt=entry.revision or 0).first():
+        raise _changed_since(rivals[later.id])
 
 
 def _runs(changes: Sequence[Change]) -> Iterator[list[Change]]:
@@ -80,7 +97,8 @@ def _put_back(write: Write, run: list[Change]) -> None:
 
 
 def _differs(record: models.Model | None, values: dict[str, Any]) -> bool:
-    return any(getattr(record, name) != value for name, value in values.items())
+    """When an edit was made is put back with it, but only what it says can be in the way."""
+    return any(getattr(record, name) != value for name, value in values.items() if name != "made")
 
 
 def _changed_since(change: Change) -> Refusal:

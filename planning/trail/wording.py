@@ -20,7 +20,9 @@ from household.operations.schemas import Output
 from household.templatetags.workspace import counted, day, moment, number
 from planning.categories.models import Tag
 from planning.categories.names import Categories
+from planning.entries.decisions import CLEARED
 from planning.entries.kinds import Kind
+from planning.entries.rows import Part
 from planning.rules.definition import Names
 from planning.rules.wording import conditions_in_words
 from planning.spaces.models import Space
@@ -95,7 +97,7 @@ class Narrator:
             return self.line(first)
         if first["model"] == EDIT:
             _, part, field = edit_key(first)
-            what = counted(count, "parte de lançamento,partes de lançamentos" if part else "lançamento")
+            what = counted(count, "parte de lançamento,partes de lançamentos" if part > 0 else "lançamento")
             text = f"{'Editou' if first['after'] else 'Tirou a edição de'} {_edit_label(field)} em {what}"
             examples = [self._edit_example(change) for change in group["sample"]]
         else:
@@ -108,7 +110,7 @@ class Narrator:
 
     def _edit(self, change: Change, name_row: bool) -> Sentence:
         row_id, part, field = edit_key(change)
-        where = f" na parte {part}" if part else ""
+        where = " nas parcelas" if part == Part.PLAN else f" na parte {part}" if part else ""
         where += f" {'de' if part else 'em'} “{self._row_name(row_id)}”" if name_row else ""
         verb = "Editou" if change["after"] else "Tirou a edição de"
         return Sentence(text=f"{verb} {_edit_label(field)}{where}", details=[self._edited_values(change)])
@@ -119,10 +121,11 @@ class Narrator:
     def _edited_values(self, change: Change) -> str:
         row_id, _, field = edit_key(change)
         currency = getattr(self.record(Transaction, row_id), "currency", HOME_CURRENCY)
-        before, after = (
-            side and self._value(field.removesuffix("_id"), side["value"], currency)
-            for side in (change["before"], change["after"])
-        )
+
+        def worded(value: Any) -> str:
+            return NOTHING if value == CLEARED else self._value(field, field == "reviewed" or value, currency)
+
+        before, after = (side and worded(side["value"]) for side in (change["before"], change["after"]))
         return f"{before} → {after}" if before and after else after or f"era {before}"
 
     def _details(self, model: type[models.Model], change: Change) -> list[str]:

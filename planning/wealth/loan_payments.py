@@ -9,7 +9,7 @@ from household.operations.refusals import Refusal
 from planning.accounts.manual_rows import add_transactions
 from planning.accounts.roster import account_named, roster
 from planning.categories.standard import LOANS
-from planning.entries.ids import require_entries
+from planning.entries.ids import require_current
 from planning.entries.kinds import UNLISTED_KINDS
 from planning.entries.rows import EntryRow
 from planning.entries.settle import settle
@@ -38,7 +38,7 @@ def confirm_payment(write: Write, debt: Debt, number: int, transaction_id: str) 
     row, standing = _row(debt, number, "pay"), debt.payments.get(number)
     if standing and not standing.suggested:
         raise Refusal.of_field("pay", f"A parcela {number} já tem um pagamento. Desfaça-o antes.", "ALREADY_PAID")
-    entry = require_entries([transaction_id])[transaction_id] if transaction_id else standing and standing.entry
+    entry = require_current([transaction_id])[transaction_id] if transaction_id else standing and standing.entry
     if entry and transaction_id:
         _check_entry(debt, row, entry)
     _record(write, debt.id, number, entry or None, min(row.due, today()))

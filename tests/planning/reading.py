@@ -5,10 +5,12 @@ from decimal import Decimal
 from finance.bulk import fetch
 from finance.models import MonthlySourceTotal
 from household.operations.callers import OPERATOR
+from household.operations.models import AuditEntry
 from planning.entries.edits import edit_transactions
 from planning.entries.listing import get_transactions
 from planning.entries.models import Entry, EntryRollup
 from planning.entries.refresh import rebuild
+from planning.entries.splits import split_transaction
 from planning.reports.overview import get_overview
 
 
@@ -44,3 +46,21 @@ def assert_equal_to_a_rebuild():
     incremental = derived()
     rebuild()
     assert incremental == derived()
+
+
+def split_into(row, *amounts):
+    """Returns the parts' ids."""
+    key = row["id"] if isinstance(row, dict) else row
+    return split_transaction(OPERATOR, {"id": key, "parts": [{"amount_minor": n} for n in amounts]}).ids
+
+
+def last_write():
+    return {"id": AuditEntry.objects.first().id}
+
+
+def sent_again(pluggy, account, row):
+    """The bank deletes that row, and sends it under a new id."""
+    account.rows.remove(row)
+    account.rows.append(new := row | {"id": pluggy.next_id("linha")})
+    pluggy.sync()
+    return new

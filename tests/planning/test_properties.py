@@ -10,6 +10,7 @@ from household.operations.callers import OPERATOR
 from household.operations.changes import Write
 from household.operations.transactions import write_lock
 from household.people import save_person
+from planning.cards.plan_edits import save_installment_plan
 from planning.entries import marks, refresh
 from planning.entries.decisions import Verdict
 from planning.entries.ids import entries_named, entries_of_events
@@ -108,6 +109,10 @@ class Story:
             parts = [{"amount_minor": first, "category": "gas"}, {"amount_minor": abs(row.amount_minor) - first}]
             split_transaction(OPERATOR, {"id": row.id, "parts": parts})
 
+    def name_a_plan(self):
+        if parts := list(Entry.objects.filter(plan_id__gt="", kind="spending").order_by("id")):
+            save_installment_plan(OPERATOR, {"id": self.random.choice(parts).id, "description": "Sofá"})
+
     def add_rule(self):
         condition = {"field": "text", "op": "contains", "value": self.random.choice(["padaria", "loja", "ted"])}
         self._write(
@@ -131,6 +136,7 @@ class Story:
     def unfold(self, steps):
         events = [self.change_at_the_bank] * 4 + [self.edit_row] * 3 + [self.write_note, self.split_row] * 2
         events += [self.add_bill, self.connect_again, self.add_member, self.add_rule, self.judge_a_match]
+        events += [self.name_a_plan] * 2
         for _ in range(steps):
             self.random.choice(events)()
             refresh.catch_up()

@@ -2,8 +2,10 @@ import pytest
 
 from household.operations.callers import OPERATOR
 from household.operations.refusals import Refusal
+from planning.entries.decisions import Edit
 from planning.entries.details import get_transaction
 from planning.entries.marks import is_behind
+from planning.entries.refresh import rebuild
 from planning.entries.splits import split_transaction
 from planning.review.queue import get_review
 from planning.review.resolution import resolve_review
@@ -269,3 +271,30 @@ def test_a_link_that_could_not_hold_is_refused(pluggy, item, bank):
         with pytest.raises(Refusal):
             answer(one, reply)
     assert month() == ("150.00", "80.00")
+
+
+@pytest.fixture
+def kept(pluggy, bank):
+    """A card's payment that a person kept, and that the bank has since stopped sending."""
+    bank.row("01/04", "-5.00", "PADARIA")
+    row = bank.row("03/05", "-900.00", "Pagamento de fatura")
+    pluggy.sync()
+    resolve_review(OPERATOR, {"id": row["id"], "answer": "keep"})
+    bank.rows.remove(row)
+    pluggy.sync()
+    return row
+
+
+def test_keeping_a_row_answers_only_the_doubt_that_was_asked(pluggy, bank, kept):
+    assert entry(kept).review == "missing"
+    resolve_review(OPERATOR, {"id": kept["id"], "answer": "keep"})
+    assert entry(kept).review == ""
+    bank.rows.append(kept)
+    pluggy.sync()
+    assert entry(kept).review == ""
+
+
+def test_an_answer_that_names_no_doubt_holds_for_any(kept):
+    Edit.objects.filter(field="reviewed").update(value=True)
+    rebuild()
+    assert entry(kept).review == ""

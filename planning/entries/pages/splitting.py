@@ -13,18 +13,19 @@ from household.forms import KEY, OperationForm
 from household.operations.callers import Caller
 from household.operations.refusals import Refusal
 from planning.categories.names import Categories
-from planning.entries.decisions import Edit
 from planning.entries.details import Details
+from planning.entries.events import Said
 from planning.entries.kinds import LEDGER_REASONS
 from planning.entries.pages import choices
 from planning.entries.pages.drawer import changed
-from planning.entries.splits import MOST_PARTS, SplitPart, split_transaction
+from planning.entries.said import said_of
+from planning.entries.splits import MOST_PARTS, correct_split, split_transaction
 
 _COLUMNS = ("amount", "category", "description")
 
 
 class SplitForm(OperationForm):
-    operation = split_transaction
+    operation = correct_split
     use_required_attribute = False
 
     def __init__(self, request: HttpRequest, details: Details) -> None:
@@ -44,20 +45,20 @@ class SplitForm(OperationForm):
             }
         for field in self.fields.values():
             field.required = False
-        self.said = _said_of_parts(details)
+        of_parts = _said_of_parts(details)
         for line, part in enumerate(details.parts):
-            said = self.said.get(part.part, {})
+            said = of_parts.get(part.part, {})
             shown = (abs(part.amount_minor or 0), said.get("category"), said.get("description"))
             self.initial.update(zip((f"{column}_{line}" for column in _COLUMNS), shown, strict=True))
         if "more" in request.POST:
             self.is_bound, self.initial = False, request.POST.dict()
 
     def payload(self) -> dict[str, Any]:
-        lines = []
+        lines: list[dict[str, Any]] = []
         for line in self.lines:
             amount, category, description = (self.cleaned_data[f"{column}_{line}"] for column in _COLUMNS)
             typed = {"amount_minor": amount, "category": category or None, "description": description or None}
-            lines.append(self.said.get(line + 1, {}) | typed)
+            lines.append(typed | {"was": line + 1})
         rest = self.whole - sum(line["amount_minor"] or 0 for line in lines)
         blank = [line for line in lines if line["amount_minor"] is None]
         named = [line for line in blank if line["category"] or line["description"]]
@@ -73,12 +74,9 @@ class SplitForm(OperationForm):
         return {"id": self.details.entry.id, "parts": [line for line in lines if line["amount_minor"]] or lines}
 
 
-def _said_of_parts(details: Details) -> dict[int, dict[str, Any]]:
-    """The parts' own edits, which a new split keeps."""
-    said: dict[int, dict[str, Any]] = {}
-    for edit in Edit.objects.filter(row_id__in=details.row_ids, part__gt=0, field__in=SplitPart.model_fields):
-        said.setdefault(edit.part, {})[edit.field] = edit.value
-    return said
+def _said_of_parts(details: Details) -> dict[int, Said]:
+    (said,) = said_of({details.entry.event_id: details.row_ids}).values()
+    return {part: edits for part, edits in said.items() if part}
 
 
 def transaction_split(request: HttpRequest, id: str) -> HttpResponse:

@@ -9,14 +9,16 @@ from household.operations.models import AuditEntry
 from household.operations.refusals import Refusal
 from household.people import save_person
 from planning.categories.models import Tag
+from planning.categories.removal import delete_category
 from planning.entries.decisions import Edit
 from planning.entries.edits import edit_transactions
 from planning.entries.splits import split_transaction
+from planning.review.resolution import resolve_review
 from planning.trail.activity import get_activity
 from planning.trail.history import history_of_rows
 from planning.trail.undo import undo, undo_grant
 from tests.planning.accounts.by_hand import jot, opened
-from tests.planning.reading import assert_equal_to_a_rebuild, derived, edit, entry
+from tests.planning.reading import assert_equal_to_a_rebuild, derived, edit, entry, last_write, listed, sent_again
 
 
 @pytest.fixture
@@ -166,3 +168,36 @@ def test_a_manual_account_is_undone_only_after_its_rows(rows):
     for key in (added, opening):
         undo(OPERATOR, {"id": key})
     assert derived() == untouched
+
+
+def test_an_edit_does_not_come_back_over_one_made_under_the_rows_new_id(pluggy, bank, rows):
+    edit(rows[1], note="primeira")
+    edit(rows[1], note=None)
+    clearing = last_write()
+    edit(sent_again(pluggy, bank, rows[1]), note="a que vale")
+    with pytest.raises(Refusal, match="UNDO_CONFLICT"):
+        undo(OPERATOR, clearing)
+
+
+@pytest.mark.parametrize("write", ["edit", "removal"])
+def test_two_edited_copies_get_back_the_category_that_they_had(pluggy, bank, write):
+    one, other = bank.row("03/05", "-100.00", "LOJA SOL"), bank.row("04/05", "-100.00", "SOL COMERCIO")
+    pluggy.sync()
+    edit(one, category="Viagens")
+    edit(other, category="Lazer")
+    resolve_review(OPERATOR, {"id": one["id"], "answer": "duplicate", "other_id": other["id"]})
+    edit(one, category="Casa") if write == "edit" else delete_category(OPERATOR, {"id": "Viagens"})
+    undo(OPERATOR, last_write())
+    assert [row.category for row in listed()] == ["lazer"]
+
+
+def test_writes_that_an_earlier_release_recorded_are_undone(rows):
+    for note in ("uma", "outra", None):
+        edit(rows[0], note=note)
+    for write, note in zip(list(AuditEntry.objects.all()[:3]), ("outra", "uma", ""), strict=True):
+        for side in (side for change in write.changes for side in (change["before"], change["after"]) if side):
+            del side["made"]
+            side.pop("currency", None)
+        AuditEntry.objects.filter(id=write.id).update(changes=write.changes)
+        undo(OPERATOR, {"id": write.id})
+        assert entry(rows[0]).note == note
