@@ -15,6 +15,7 @@ from household.operations.transactions import snapshot
 from planning.entries.candidates import likely_expenses, same_amount_nearby
 from planning.entries.details import Details
 from planning.entries.edits import edit_transactions
+from planning.entries.ids import require_current
 from planning.entries.kinds import UNLISTED_KINDS, Kind, Reason
 from planning.entries.matches import SUGGESTIONS
 from planning.entries.pages import choices
@@ -59,6 +60,7 @@ def transaction(request: HttpRequest, id: str) -> HttpResponse:
     if request.method != "POST":
         return _drawer(request, id)
     form = EntryForm(request, Details.of(id), Names(), bound=True)
+    require_current([id])
     if (edited := form.submit()) is None:
         return _drawer(request, id, form=form)
     done = "Alterações salvas." if edited else "Nada foi alterado."
