@@ -1,6 +1,9 @@
 from decimal import Decimal
+from importlib import import_module
 
 import pytest
+from django.apps import apps
+from django.urls import reverse
 
 from household.operations.callers import OPERATOR
 from household.operations.refusals import Refusal
@@ -8,7 +11,9 @@ from planning.entries.decisions import Edit
 from planning.entries.edits import edit_transactions
 from planning.entries.models import Entry
 from planning.entries.splits import split_transaction
-from tests.planning.reading import edit, entry, listed, month
+from tests.planning.accounts.by_hand import balances, jot
+from tests.planning.cards.reading import manual_card, totals
+from tests.planning.reading import edit, entry, listed, month, split_into
 
 
 @pytest.fixture
@@ -92,6 +97,8 @@ def test_a_split_adds_up_and_the_banks_difference_waits_for_review(pluggy, bough
     edit(bought, ignored=True)
     assert month() == ("0.00", "0.00")
     split(bought)
+    assert month() == ("0.00", "0.00")
+    edit(bought, ignored=None)
     assert (Entry.objects.get().id, month()) == (bought["id"], ("100.50", "0.00"))
 
 
@@ -137,3 +144,76 @@ def test_tags_are_added_and_removed(bought):
 )
 def test_search_ignores_case_and_accents_and_has_no_wildcards(bought, text, found):
     assert len(listed(text=text)) == found
+
+
+class TestASplitRow:
+    @pytest.mark.parametrize("by_its_parts", [False, True])
+    @pytest.mark.parametrize("how", ["ignored", "deleted"])
+    def test_stays_set_aside_when_the_bank_changes_its_amount(self, pluggy, bought, how, by_its_parts):
+        parts = split_into(bought, 6000, 4000)
+        edit_transactions(OPERATOR, {"ids": parts if by_its_parts else [bought["id"]], "set": {how: True}})
+        bought["amount"] = Decimal("110.00")
+        pluggy.sync()
+        assert month() == ("0.00", "0.00")
+        edit(parts[1], **{how: None})
+        assert month() == ("40.00", "0.00")
+
+    def test_has_an_edit_from_before_the_split_undone_by_null(self, bought):
+        edit(bought, date="2026-04-30")
+        split_into(bought, 6000, 4000)
+        edit(bought, date=None)
+        assert month(5) == ("100.00", "0.00")
+
+    def test_takes_a_tag_on_every_part_beside_their_own(self, bought):
+        edit(split_into(bought, 6000, 4000)[1], tags=["Obra"])
+        edit(bought, add_tags=["Festa"])
+        assert sorted(row.tags for row in listed()) == [["festa"], ["festa", "obra"]]
+
+    def test_that_was_typed_leaves_its_bill_as_its_parts_are_deleted(self, pluggy):
+        key = manual_card()
+        _, row = jot(key, -5000, date="2026-06-05") + jot(key, -10000, date="2026-06-05")
+        edit(split_into(row, 6000, 4000)[0], deleted=True)
+        assert (balances()["Cartão da loja"], totals()["07/07"]) == (-9000, 9000)
+        edit(row, deleted=True)
+        assert (balances()["Cartão da loja"], totals()["07/07"]) == (-5000, 5000)
+
+    def test_keeps_its_parts_edits_when_the_page_corrects_it(self, bought, browser_session):
+        third = split_into(bought, 5000, 1000, 4000)[2]
+        edit(third, tags=["Obra"], ignored=True, date="2026-04-30", note="do vizinho")
+        typed = {"amount_0": "55,00", "amount_1": "", "amount_2": "45,00"}
+        browser_session.post(reverse("transaction_split", args=[third]), typed)
+        part = Entry.objects.get(part=2)
+        assert (part.amount_minor, part.note, part.tags) == (-4500, "do vizinho", ",obra,")
+        assert (part.kind, str(part.day)) == ("ignored", "2026-04-30")
+
+    def test_refuses_a_write_to_a_part_that_is_gone(self, bought, browser_session):
+        third = split_into(bought, 6000, 3000, 1000)[2]
+        split_into(bought, 6000, 4000)
+        with pytest.raises(Refusal, match="NOT_FOUND"):
+            edit(third, deleted=True)
+        page = reverse("transaction", args=[third])
+        assert browser_session.get(page).status_code == 200
+        assert browser_session.post(page, {"note": "x"}).status_code == 404
+
+
+def test_amounts_typed_in_dollars_follow_the_rate_that_the_bank_bills(pluggy, card):
+    row = card.row("03/05", "100.00", "HOTEL MIAMI", pending=True, currencyCode="USD")
+    pluggy.sync()
+    edit(row, amount_minor="-9000")
+    split_into(row, 3333, 3333, 2334)
+    row["amountInAccountCurrency"] = Decimal("550.10")
+    pluggy.sync()
+    assert (month()[0], len(listed())) == ("495.09", 3)
+    split_into(row)
+    edit(row, amount_minor="-9000")
+    assert month()[0] == "90.00"
+
+
+def test_edits_from_an_earlier_release_keep_their_order_and_their_currency(pluggy, card):
+    row = card.row("03/05", "100.00", "HOTEL MIAMI", currencyCode="USD")
+    pluggy.sync()
+    edit(row, amount_minor="-9000", note="diária")
+    stored = list(Edit.objects.order_by("id").values())
+    Edit.objects.update(made=0, currency="")
+    import_module("planning.migrations.0007_edit_order_and_currency").fill_in(apps, None)
+    assert list(Edit.objects.order_by("id").values()) == stored
