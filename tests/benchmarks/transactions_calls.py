@@ -10,6 +10,11 @@ def halves(doors):
     return {"id": row["id"], "parts": [{"amount_minor": str(a)} for a in (first, int(row["amount_minor"]) - first)]}
 
 
+def corrected_halves(doors):
+    split = halves(doors)
+    return split | {"parts": [part | {"was": number} for number, part in enumerate(split["parts"], 1)]}
+
+
 def transfer(doors):
     arrival = {"account_id": e.new_account(doors), "amount_minor": "4200"}
     (other,) = doors.run("add_transactions", transactions=[arrival])["ids"]
@@ -40,6 +45,7 @@ CALLS = [
     Call("Transactions, a rare kind", LISTING, {"kind": "adjustment"}, "/lancamentos/?kind=adjustment"),
     Call("One edit", "edit_transactions", an_edit),
     step("split_transaction", halves),
+    step("correct_split", corrected_halves),
     step("resolve_review", transfer),
     step("close_month", {"month": e.LAST_MONTH}),
 ]
