@@ -50,8 +50,12 @@ def _apart(one: Payment, other: Payment) -> int:
 
 
 def _echoes(one: Payment, other: Payment) -> bool:
+    return one.wording != other.wording and _could_be_one(one, other)
+
+
+def _could_be_one(one: Payment, other: Payment) -> bool:
     both_debited = one.paid_from and other.paid_from
-    return _apart(one, other) <= ECHO_DAYS and one.wording != other.wording and not both_debited
+    return _apart(one, other) <= ECHO_DAYS and not both_debited
 
 
 def take_payments(
@@ -64,6 +68,9 @@ def take_payments(
     late = [p for p in pool if next_closing <= p.day < next_closing + _REACH and p.amount != next_total]
     if exact := next((p for p in taken + (in_time or late) if p.amount == total), None):
         taken += [] if exact in taken else [exact]
+        # Nobody pays a whole bill twice, so here even the same words are an echo.
+        echoes = [p for p in pool if p != exact and p.amount == total and _could_be_one(p, exact)]
+        taken, pool[:] = [p for p in taken if p not in echoes], [p for p in pool if p not in echoes]
     else:
         ahead = sum(payment.amount for payment in taken)
         for payment in in_time:

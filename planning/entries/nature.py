@@ -14,7 +14,7 @@ Nature = tuple[Kind, Reason]
 
 _PLAIN_SPENDING: Nature = (Kind.SPENDING, Reason.DEBIT)
 _PLAIN_SIGNS = frozenset({Sign.EXPENSE, Sign.PIX})
-_REFUND_SIGNS = GOES_BACK | {Sign.REFUND}
+_REFUND_SIGNS = GOES_BACK | {Sign.REFUND, Sign.REJECTED}
 _PAIRED = {
     Reason.CANCELLED: Kind.CANCELLED,
     Reason.DEBT_CLOSED: Kind.CARRIED,
@@ -30,7 +30,8 @@ def nature_of(row: Row, pair: Link | None, household: Household) -> Nature:
     if row.debit and not pair and signs <= _PLAIN_SIGNS and not row.document and row.origin != CHARGE_ORIGIN:
         return _PLAIN_SPENDING
     if pair and (reason := Reason(pair.reason)) in _PAIRED:
-        return _PAIRED[reason], reason
+        is_for_the_owner = reason is Reason.PAYS_CARD and _leaves_the_business(row, pair, household)
+        return Kind.WITHDRAWAL if is_for_the_owner else _PAIRED[reason], reason
     if pair and pair.reason == Reason.CONFIRMED_TRANSFER:
         return _between_accounts(row, pair, household)
     if not signs.isdisjoint(CARRIED):
@@ -113,14 +114,18 @@ def _of_bank_credit(row: Row, household: Household) -> Nature:
     return (Kind.REFUND, Reason.REFUND) if says_refund else (Kind.INCOME, Reason.CREDIT)
 
 
-def _between_accounts(row: Row, pair: Link | None, household: Household) -> Nature:
-    member = member_in(row, household)
+def _leaves_the_business(row: Row, pair: Link | None, household: Household) -> bool:
     if pair and pair.details:
         other_in_business = pair.details["in_business"]
     else:
+        member = member_in(row, household)
         other_in_business = member.in_business if member else row.account.in_business
     from_business, to_business = (row.account.in_business, other_in_business)[:: 1 if row.debit else -1]
-    if from_business and not to_business:
+    return bool(from_business and not to_business)
+
+
+def _between_accounts(row: Row, pair: Link | None, household: Household) -> Nature:
+    if _leaves_the_business(row, pair, household):
         return Kind.WITHDRAWAL, Reason.WITHDRAWAL
     if pair:
         return Kind.TRANSFER, Reason(pair.reason)

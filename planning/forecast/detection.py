@@ -21,7 +21,7 @@ Nature = Literal["subscription", "bill", "income", "transfer"]
 
 MOVES = (Kind.TRANSFER, Kind.WITHDRAWAL, Kind.ONE_LEG, Kind.INVESTMENT)
 KINDS = frozenset({Kind.SPENDING, Kind.INCOME, *MOVES})
-_YIELD = Reason.YIELD
+_NEVER_SCHEDULED = frozenset({Reason.YIELD, Reason.REVERSED})
 _IN_ORDER = attrgetter("day", "id")
 
 
@@ -56,7 +56,7 @@ def detect(history: Iterable[Seen], cards: Set[str]) -> list[Series]:
     groups: dict[tuple[str, str, bool, str], list[Seen]] = defaultdict(list)
     for row in history:
         arrives = row.other_account_id and row.amount > 0  # the debit speaks for both legs
-        if row.kind in KINDS and not row.is_installment and not arrives and row.reason != _YIELD:
+        if row.kind in KINDS and not row.is_installment and not arrives and row.reason not in _NEVER_SCHEDULED:
             groups[row.account_id, party_of(row), row.amount < 0, row.currency].append(row)
     found = []
     for key, rows in groups.items():

@@ -15,7 +15,7 @@ from finance.minor_field import from_column
 from planning.entries.filters import View
 from planning.entries.ids import entries_named
 from planning.entries.journal import merchants_changed_since
-from planning.entries.kinds import UNLISTED_KINDS, Kind
+from planning.entries.kinds import UNLISTED_KINDS, Kind, Reason
 from planning.entries.models import Entry
 from planning.entries.rows import Part
 from planning.forecast.detection import KINDS, Series, detect, party_of
@@ -152,6 +152,8 @@ def _seen(found: list[Any]) -> list[Seen]:
     for row in found:
         plan_id, other_id, row_id, part, magnitude, debit = row[-6:]
         seen = Seen._make(row[:-6] + (bool(plan_id), legs.get(other_id, "") if row_id in legs else ""))  # noqa: RUF005
+        if seen.other_account_id and seen.reason == Reason.PAYS_CARD and seen.kind == Kind.WITHDRAWAL:
+            seen = seen._replace(kind=Kind.BILL_PAYMENT)  # which is what it is to the balances, whoever pays
         if part:
             seen = seen._replace(amount=(from_column(magnitude) or 0) * (-1 if debit else 1))
         elif type(seen.amount) is not int:

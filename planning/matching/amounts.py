@@ -57,17 +57,18 @@ def match_amounts(
     settle(_confirmed_transfers(confirmed, cancelled), Reason.CONFIRMED_TRANSFER)
     settle(card_bills.cancellations(free), Reason.DEBT_CLOSED)
     shown, echoes = card_bills.payments_shown(free)
-    paid = settle(card_bills.payments(shown, free, household, verdicts), Reason.PAYS_CARD)
+    unlikely = _unlikely_payments(shown, free, household, verdicts)
+    paid = settle(card_bills.payments(shown, free, household, unlikely), Reason.PAYS_CARD)
     # An echo must neither swallow an unrelated debit nor push its payment onto one.
-    paid += settle(card_bills.payments(echoes, free, household, verdicts, echoed=True), Reason.PAYS_CARD)
-    settle(reversals.reversed_payments(free, [by_id[debit] for _, debit in paid], household), Reason.REVERSED)
+    paid += settle(card_bills.payments(echoes, free, household, unlikely, echoed=True), Reason.PAYS_CARD)
+    settle(reversals.of_payments(free, [by_id[debit] for _, debit in paid], household), Reason.REVERSED)
     settle(
         card_bills.payments_of_totals(free, bills, [by_id[credit] for credit, _ in paid], household), Reason.PAYS_BILL
     )
     # A funded Pix to the holder's own account is also a transfer, so this link has a topic of its own.
     links += both_ways(Topic.FUNDING, Reason.CARD_FUNDED, pair_off(funded_payments(counted), verdicts))
     settle(transfers.transfers(free, household), Reason.TRANSFER_PAIR)
-    settle(reversals.reversed_moves(free, household), Reason.REVERSED)
+    settle(reversals.of_the_rest(free, household), Reason.REVERSED)
 
     doubts = dict.fromkeys(pair_off(transfers.possible_transfers(free, household), verdicts), Reason.POSSIBLE_TRANSFER)
     doubts |= dict.fromkeys(possible_duplicates(events, verdicts), Reason.POSSIBLE_DUPLICATE)
@@ -77,6 +78,20 @@ def match_amounts(
     charges, sent = card_bills.charges_without_rows(counted, bills, bill_ids, verdicts)
     links += (Link(row_id, Topic.FOR_CHARGE, "", charge_id) for charge_id, row_id in sent.items())
     return Matched(links, [charge for charge in charges if charge.magnitude in magnitudes])
+
+
+def _unlikely_payments(
+    credits: Sequence[Row], rows: Sequence[Row], household: Household, verdicts: Verdicts
+) -> set[str]:
+    """Debits that bounced, or that only took the money to the paying account, and may say what it is for."""
+    amounts = {credit.magnitude for credit in credits}
+    by_id = {row.id: row for row in (rows if credits else ()) if row.magnitude in amounts}
+    equal = list(by_id.values())
+    return {debit for _, debit in pair_off(reversals.of_payments(equal, (), household), verdicts)} | {
+        debit
+        for debit, credit in pair_off(transfers.transfers(equal, household), verdicts)
+        if transfers.has_proof(by_id[credit], household) or not card_bills.labelled_as_payment(by_id[debit], household)
+    }
 
 
 def _confirmed_transfers(pairs: Iterable[list[Row]], cancelled: Set[str]) -> Iterable[Edge]:

@@ -1,7 +1,7 @@
 """Card bills: their payments, their charges, and the lines that cancel each other."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from datetime import date
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from planning.matching.household import AccountFacts, Household
 from planning.matching.links import Verdicts
 from planning.matching.pairing import Edge, SameAmount, pair_off
 from planning.matching.rows import Row
-from planning.matching.transfers import has_proof, member_in, transfers
+from planning.matching.transfers import has_proof, member_in
 from planning.matching.wordings import GOES_BACK, ISSUER_WORDS, Sign
 
 PAYMENT_DAYS = 5
@@ -69,14 +69,10 @@ def payments_shown(rows: Sequence[Row]) -> tuple[list[Row], list[Row]]:
 
 
 def payments(
-    credits: Sequence[Row], rows: Sequence[Row], household: Household, verdicts: Verdicts, echoed: bool = False
+    credits: Sequence[Row], rows: Sequence[Row], household: Household, unlikely: Set[str], echoed: bool = False
 ) -> Iterator[Edge]:
     """Each of those payments, with the bank debits that could have made it."""
-    amounts = {credit.magnitude for credit in credits}
-    in_banks = [row for row in (rows if credits else ()) if row.magnitude in amounts and not row.account.is_card]
-    debits = SameAmount(row for row in in_banks if row.debit)
-    # Money is often moved to the paying account first, and may say what it is for.
-    moved = dict(pair_off(transfers(in_banks, household), verdicts))
+    debits = SameAmount(row for row in (rows if credits else ()) if row.debit and not row.account.is_card)
     for credit in credits:
         for debit in debits.near(credit, PAYMENT_DAYS):
             labelled = labelled_as_payment(debit, household)
@@ -84,8 +80,8 @@ def payments(
             own_boleto = Sign.BOLETO in debit.signs and member_in(debit, household)
             if labelled or (_names_an_issuer(debit) if echoed else own_boleto or not debit.to_private_person):
                 explained = Sign.INVESTMENT in debit.signs or has_proof(debit, household)
-                rank = debit.id in moved, not labelled, explained, bool(debit.missing_since), debit.days_from(credit)
-                yield rank, credit.id, debit.id
+                rank = debit.id in unlikely, not labelled, explained, bool(debit.missing_since)
+                yield (*rank, debit.days_from(credit)), credit.id, debit.id
 
 
 def _names_an_issuer(debit: Row) -> bool:

@@ -1,16 +1,16 @@
 """Instalments: which parts make one purchase, and in which month each counts."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 from typing import NamedTuple
 
 from finance.days import add_months, month_number
 from finance.money import spread
 from planning.entries.kinds import Reason
 from planning.matching.links import Link, Topic, Verdicts
-from planning.matching.pairing import pair_off
+from planning.matching.pairing import Edge, pair_off
 from planning.matching.rows import LONGEST_KEY, Row
 from planning.matching.wordings import Sign
 
@@ -18,6 +18,7 @@ ROUNDING_MINOR = 10
 FINANCING_DAYS = 45
 FINANCING, TYPED = "#financing", "#typed"
 TYPED_DAYS = 20
+MONTHLY_DRIFT = 4  # days
 
 
 class Part(NamedTuple):
@@ -69,6 +70,8 @@ def shop_of(row: Row) -> str:
 def match_plans(rows: Sequence[Row], verdicts: Verdicts) -> Iterator[Link]:
     """Takes one card's rows of one shop."""
     plans = _plans([row for row in rows if row.installment and row.debit])
+    if plans and shop_of(plans[0].parts[0].row) == FINANCING:
+        plans = _rejoined(plans)
     others = {row.id: row for row in rows if not (row.installment and row.debit)}
     credits = dict(pair_off(_financing_credits(plans, list(others.values())), verdicts))
     wholes = dict(pair_off(_wholes(plans, list(others.values())), verdicts))
@@ -131,7 +134,7 @@ def _plans(rows: Sequence[Row]) -> list[Plan]:
     by_day = defaultdict(list)
     for row in rows:
         by_day[row.day].append(row)
-    parts = [_part(row, by_day[row.day]) for row in rows]
+    parts = [_part(row, by_day) for row in rows]
     by_start: dict[tuple[int, int], list[Plan]] = defaultdict(list)
     for part in sorted(parts, key=lambda part: (part.number, part.day, part.row.id)):
         bought = part.row.purchase_day
@@ -144,24 +147,53 @@ def _plans(rows: Sequence[Row]) -> list[Plan]:
     return [plan for plans in by_start.values() for plan in plans]
 
 
-def _part(row: Row, same_day: Sequence[Row]) -> Part:
+def _rejoined(plans: Iterable[Plan]) -> list[Plan]:
+    """A financing's parts that were put off or paid early seem another plan's, which would have no credit."""
+    kept: list[Plan] = []
+    for tail in sorted(plans, key=lambda plan: (plan.parts[0].number, plan.parts[0].day, plan.id)):
+        first = tail.parts[0]
+        heads = (plan for plan in kept if plan.total == tail.total and plan.parts[-1].number == first.number - 1)
+        for head in heads:
+            if head.takes(first) and head.parts[-1].day <= first.day <= add_months(head.parts[-1].day, 2):
+                head.parts += tail.parts
+                break
+        else:
+            kept.append(tail)
+    return kept
+
+
+def _part(row: Row, by_day: Mapping[date, Sequence[Row]]) -> Part:
     """Some banks stamp every part with the purchase date."""
     assert row.installment
     number, total = row.installment
     stamped = row.purchase_day == row.day and (
         row.pending
         or row.origin == "file"  # a file's row has a purchase date only when that is all the file gives
-        or any(
-            other.installment and other.installment.number < number
-            for other in same_day
-            if other.installment and other.installment.total == total and _close(other, row, total)
-        )
+        or (min(_numbers_like(row, by_day[row.day])) < number and not _follows_a_month_on(row, number, by_day))
     )
     return Part(number, total, add_months(row.day, number - 1) if stamped else row.day, row)
 
 
+def _numbers_like(row: Row, others: Iterable[Row]) -> set[int]:
+    """Of those that could be parts of its plan."""
+    assert row.installment
+    total = row.installment.total
+    return {
+        o.installment.number for o in others if o.installment and o.installment.total == total and _close(o, row, total)
+    }
+
+
+def _follows_a_month_on(row: Row, number: int, by_day: Mapping[date, Sequence[Row]]) -> bool:
+    """Then it has its own date, and the earlier part on that day is another purchase's."""
+    days = (add_months(row.day, -1) + timedelta(shift) for shift in range(-MONTHLY_DRIFT, MONTHLY_DRIFT + 1))
+    return any(max(_numbers_like(row, by_day.get(day, ())), default=0) == number - 1 for day in days)
+
+
 def _close(one: Row, other: Row, total: int) -> bool:
-    return one.currency == other.currency and abs(one.magnitude - other.magnitude) <= max(ROUNDING_MINOR, total)
+    gap, ours, theirs = one.magnitude - other.magnitude, one.source, other.source
+    if ours.currency == theirs.currency and ours.amount_minor and theirs.amount_minor:
+        gap = ours.amount_minor - theirs.amount_minor  # a foreign plan's parts are each billed at their month's rate
+    return one.currency == other.currency and abs(gap) <= max(ROUNDING_MINOR, total)
 
 
 def _distance(last: Part, part: Part) -> tuple[bool, int, int]:
@@ -173,15 +205,16 @@ def _distance(last: Part, part: Part) -> tuple[bool, int, int]:
     )
 
 
-def _financing_credits(plans: Sequence[Plan], rows: Sequence[Row]) -> Iterator[tuple[tuple[int], str, str]]:
+def _financing_credits(plans: Sequence[Plan], rows: Sequence[Row]) -> Iterator[Edge]:
     for credit in (row for row in rows if not row.debit):
         for plan in plans:
             days = abs((plan.purchase_day - credit.day).days)
             if days <= FINANCING_DAYS and 0 < credit.magnitude <= plan.whole:
-                yield (days,), plan.id, credit.id
+                is_usury = plan.whole > 2 * credit.magnitude  # the law caps the interest at the debt
+                yield (is_usury, days), plan.id, credit.id
 
 
-def _wholes(plans: Sequence[Plan], rows: Sequence[Row]) -> Iterator[tuple[tuple[int], str, str]]:
+def _wholes(plans: Sequence[Plan], rows: Sequence[Row]) -> Iterator[Edge]:
     """Some banks send the whole purchase too, as a row that never reaches a bill."""
     by_day = defaultdict(list)
     for row in rows:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
+from itertools import chain
 from typing import NamedTuple
 
 from planning.entries.kinds import Reason
@@ -12,6 +13,7 @@ from planning.matching.rows import Row
 from planning.matching.words import NAMELESS_WORDS, REFUND_WORDS, one_within_other
 
 REFUND_DAYS = 90
+_BAND = 10_00  # wider than what rounding adds to a plan's whole
 
 
 class Purchase(NamedTuple):
@@ -26,11 +28,11 @@ class Purchase(NamedTuple):
     number: int | None  # of an instalment
     parts: int | None
 
-    def plan_gap(self, amount: int) -> int | None:
+    def plan_gap(self, amount: int, only_whole: bool = False) -> int | None:
         """How far that is from its whole plan, or from the parts up to this one, if rounding explains it."""
         if not (self.number and self.parts):
             return None
-        counts = (self.parts, self.number) if self.number > 1 else (self.parts,)
+        counts = (self.parts, self.number) if self.number > 1 and not only_whole else (self.parts,)
         gap = min(abs(amount - self.magnitude * count) for count in counts)
         return gap if gap <= slack_of_whole(self.number, self.parts) else None
 
@@ -41,12 +43,12 @@ def match_refunds(
     """Each credit comes with whether it is known to be a refund. The others need to have been paid that much."""
     by_payee: dict[tuple[str, str, str], list[Purchase]] = defaultdict(list)
     by_amount: dict[tuple[str, int], list[Purchase]] = defaultdict(list)
-    parts_on: dict[str, list[Purchase]] = defaultdict(list)
+    by_whole: dict[tuple[str, int], list[Purchase]] = defaultdict(list)
     for purchase in purchases:
         by_payee[purchase.document, purchase.merchant, purchase.words].append(purchase)
         by_amount[purchase.family, purchase.magnitude].append(purchase)
-        if purchase.number:
-            parts_on[purchase.family].append(purchase)
+        if purchase.parts:
+            by_whole[purchase.family, purchase.magnitude * purchase.parts // _BAND].append(purchase)
     payees = defaultdict(set)
     for payee in by_payee:
         for term in {payee[0], payee[1], *payee[2].split()} - {""}:
@@ -66,8 +68,9 @@ def match_refunds(
         if is_refund and not paid:  # a bare "Estorno"
             paid = _open_to(credit, by_amount[credit.account.family, credit.magnitude], verdicts)
         if is_refund and not paid and words <= NAMELESS_WORDS:
-            plans = (part for part in parts_on[credit.account.family] if part.plan_gap(credit.magnitude) is not None)
-            paid = _open_to(credit, plans, verdicts)
+            near = (by_whole[credit.account.family, credit.magnitude // _BAND + step] for step in (-1, 0, 1))
+            parts = _open_to(credit, chain(*near), verdicts)
+            paid = [part for part in parts if part.plan_gap(credit.magnitude, only_whole=True) is not None]
         if paid and (is_refund or sum(purchase.magnitude for purchase in paid) >= credit.magnitude):
             yield Link(credit.id, Topic.REFUND, Reason.REFUND_OF, max(paid, key=lambda p: _likeness(credit, p)).row_id)
 

@@ -16,6 +16,7 @@ from planning.matching.words import NAMELESS_WORDS, fold, one_within_other, word
 
 MOST_INSTALLMENTS = 600
 LONGEST_KEY = 200
+POSTING_DAYS = 10
 
 _MARK = re.compile(
     r"(?P<word>\bparc(?:ela)?\.?:? ?)?(?<![\d/])(?P<number>\d{1,3})(?(word) ?(?:/|de) ?|/)(?P<count>\d{1,3})(?![\d/])",
@@ -97,9 +98,10 @@ class Row:
             payment.get("payment_method", "") or self.card.get("other_credits_type", ""),
         )
         party = payment.get("receiver", _NO_PARTY) if self.debit else payment.get("payer", _NO_PARTY)
-        if not self.debit and not self.signs.isdisjoint(GOES_BACK) and _document_of(party) in account.holders:
+        if not self.signs.isdisjoint(GOES_BACK) and _document_of(party) in account.holders:
             # A reversal may repeat the parties of the payment that it undoes.
-            party = receiver if _document_of(receiver := payment.get("receiver", _NO_PARTY)) else party
+            other = payment.get("payer", _NO_PARTY) if self.debit else payment.get("receiver", _NO_PARTY)
+            party = other if _document_of(other) not in ("", *account.holders) else party
         self.party, self.party_name = party, party.get("name", "")
         self.document = _document_of(party) or self.text.document
         self._named: tuple[str, str] | None = None
@@ -109,7 +111,7 @@ class Row:
     def _installment(self) -> Installment | None:
         number, total, mark = self.card.get("installment_number"), self.card.get("total_installments"), self.text.mark
         if not total:
-            is_own_date = self.text.could_be_date and mark == (self.day.day, self.day.month)
+            is_own_date = self.text.could_be_date and mark in [(day.day, day.month) for day in self._own_days()]
             return None if is_own_date and Sign.FINANCING_PART not in self.signs else mark
         if total == 1:
             return None
@@ -119,6 +121,10 @@ class Row:
             months = month_number(self.day) - month_number(self.purchase_day or self.day)
             return Installment(months + 1, total) if 0 < months < total <= MOST_INSTALLMENTS else None
         return Installment(number, total) if number <= total <= MOST_INSTALLMENTS else mark
+
+    def _own_days(self) -> list[date]:
+        bought = self.purchase_day
+        return [self.day, bought] if bought and 0 < (self.day - bought).days <= POSTING_DAYS else [self.day]
 
     @property
     def purchase_day(self) -> date | None:

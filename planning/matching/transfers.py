@@ -16,7 +16,7 @@ SALARY = frozenset({Sign.SALARY, Sign.PORTED_SALARY})
 _SPENT_ANYWAY = frozenset({Sign.CASH, Sign.TOP_UP, Sign.TAX, Sign.LOAN, Sign.OPENS_WITH_COST})
 _SOMETHING_ELSE = _SPENT_ANYWAY | SALARY | {
     Sign.BILL_PAYMENT, Sign.CARD_FUNDING, Sign.CARRIED, Sign.EXPENSE, Sign.INVESTMENT, Sign.REFUND,
-    Sign.RETURN, Sign.REVERSAL, Sign.YIELD,
+    Sign.REJECTED, Sign.RETURN, Sign.REVERSAL, Sign.YIELD,
 }  # fmt: skip
 
 
@@ -132,8 +132,10 @@ def _is_silent(row: Row, proven: Row, household: Household) -> bool:
         return False
     if Sign.BOLETO in row.signs & proven.signs and not row.debit:  # a deposit by boleto, however it is worded
         return True
+    if row.party_name:
+        return True
     if row.debit and ("compra" in row.text.folded or (Sign.BOLETO in row.signs and Sign.PIX in proven.signs)):
         return False
     # Banks cut names short.
     names = [word for member in household.members.values() for name in member.names for word in name.split()]
-    return bool(row.party_name) or all(any(name.startswith(word) for name in names) for word in row.text.key.split())
+    return all(any(name.startswith(word) for name in names) for word in row.text.key.split())

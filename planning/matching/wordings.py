@@ -28,6 +28,7 @@ class Sign(Enum):
     PIX = auto()
     PORTED_SALARY = auto()
     REFUND = auto()
+    REJECTED = auto()  # said of the debit as well as of the credit that undoes it
     RETURN = auto()  # a refund word that also fits a debit
     REVERSAL = auto()  # the bank's own type says so
     SALARY = auto()
@@ -54,6 +55,13 @@ ISSUER_WORDS = frozenset(
     federal inter btg pactual credicard cartoes bank
     """.split()  # noqa: SIM905
 )
+# Those with which a bank says why it gave a payment back.
+FAILURE_WORDS = frozenset(
+    """
+    motivo erro falha sem saldo insuficiente destino destinatario favorecido dados cpf cnpj invalida invalido invalidos
+    inexistente encerrada bloqueada divergente divergentes divergencia nao
+    """.split()  # noqa: SIM905
+)
 
 # Each pattern is tried at the start of every word of the folded description.
 WORDINGS = {
@@ -71,7 +79,7 @@ WORDINGS = {
     Sign.DEBT_CLOSED: r"encerramento de divida",
     Sign.DIVIDEND: r"dividendos|jcp\b|juros s\S* ?(o )?capital",
     Sign.FEE: r"iof\b|tarifa|tar\b|anuidade",
-    Sign.FINANCING_CREDIT: r"credito (de |do )?parcelamento",
+    Sign.FINANCING_CREDIT: r"credito (de |do )?parcelamento(?! d[ea] compra)",  # that one refunds a purchase
     Sign.FINANCING_PART: r"parc(elam\w*|ela|el)?\.? ?(de |da )?fat(ura|\b)|fatura parcelada"
     r"|financiam\w*\.? (de |da )?fatura",
     Sign.INTEREST: r"juros|multa (de |por )?atraso|multa$|encargos?\b|mora\b",
@@ -86,7 +94,8 @@ WORDINGS = {
     Sign.OPENS_WITH_COST: r"^(estorno (d[eao] )?)?(juros|iof|multa|encargos?|mora|tarifa|tar)\b",
     Sign.PIX: r"pix\b",
     Sign.REFUND: r"reembols|ressarc|cashback|chargeback",
-    Sign.RETURN: r"estorn|devol(uc|vid|\b)|dev\.? pix|reembolso enviado|(pix|ted)\W+rejeitad",
+    Sign.REJECTED: r"(pix|ted)\W+rejeitad",
+    Sign.RETURN: r"estorn|devol(uc|vid|\b)|dev\.? pix|reembolso enviado",
     Sign.SALARY: r"salario|salarial|folha (de )?(pagamento|pagto)|pro.?labore|proventos",
     Sign.TAX: r"(darf|iptu|ipva|irpf|irrf|itbi|inss|gps|dare)\b|impostos?\b|tributos?\b|receita federal"
     rf"|simples nacional|das[ -]+(mei|simples)|{_PAY} (de |do )?das$|^das$|^ir\b",

@@ -1,6 +1,7 @@
 """Bill payments, the cost of credit, and instalments."""
 
 from datetime import date
+from decimal import Decimal
 
 import pytest
 
@@ -322,3 +323,45 @@ def test_two_halves_paid_in_two_ways(pluggy, bank, card):
     card.row("11/05", "-1500.00", "PAGAMENTO EFETUADO")
     pluggy.sync()
     assert month() == NOTHING
+
+
+def test_a_purchase_split_afterwards_counts_once(pluggy, card):
+    card.row("02/04", "900.00", "Loja Aurora")
+    card.row("06/04", "-900.00", "Crédito de parcelamento de compra")
+    for number, day in enumerate(("06/04", "06/05", "06/06"), 1):
+        card.part(day, "320.00", f"Parcelamento de Compra Loja Aurora - {number}/3", number, 3, "06/04", pending=False)
+    pluggy.sync()
+    assert sum(Decimal(month(number)[0]) for number in (4, 5, 6)) == Decimal("960.00")
+
+
+def test_a_second_financings_credit_is_not_the_firsts(pluggy, card):
+    card.row("10/05", "-3000.00", "Crédito de parcelamento")
+    card.row("10/06", "560.00", "Parcelamento de fatura 1/6")
+    card.row("10/06", "-1000.00", "Crédito de parcelamento")  # its first part comes in July
+    pluggy.sync()
+    assert month(6)[0] == "60.00"
+
+
+def test_a_financed_bill_paid_early_costs_only_its_interest(pluggy, card):
+    card.row("10/03", "-3000.00", "Crédito de parcelamento")
+    for number, day in enumerate(("10/03", "10/04", "10/05", "20/05", "20/05", "20/05"), 1):
+        card.row(day, "560.00", f"Parcelamento de fatura {number}/6")
+    pluggy.sync()
+    assert month()[0] == "240.00"
+
+
+def test_a_financed_bills_part_that_slips_into_the_next_month_costs_only_its_interest(pluggy, card):
+    card.row("30/03", "-3000.00", "Crédito de parcelamento")
+    for number, day in enumerate(("30/03", "30/04", "01/06"), 1):  # 30 May is a Saturday
+        card.row(day, "560.00", f"Parcelamento de fatura {number}/6")
+    pluggy.sync()
+    assert month(6)[0] == "60.00"
+
+
+def test_a_labelled_payment_keeps_its_card_beside_an_equal_nameless_credit(pluggy, item, bank, card):
+    bank.pix("09/05", "-700.00", MARINA, text="PAGAMENTO FATURA CARTAO", operationType="BOLETO")
+    card.row("10/05", "-700.00", "Pagamento recebido")
+    item.bank().row("12/05", "700.00", "PIX RECEBIDO")
+    bank.row("13/05", "-700.00", "PAGTO BOLETO CONDOMINIO")
+    pluggy.sync()
+    assert month() == ("700.00", "700.00")

@@ -93,3 +93,59 @@ def test_a_person_can_say_that_it_undid_nothing(pluggy, admin_client, bank):
     assert "Um anula o outro" in admin_client.get(reverse("transaction", args=[back["id"]])).text
     resolve_review(OPERATOR, {"id": back["id"], "answer": "reject", "other_id": sent["id"]})
     assert (entry(sent).kind, entry(back).kind) == ("one_leg", "refund")
+
+
+def test_a_bounced_bill_payment_paid_again_by_boleto_is_no_spending(pluggy, bank, card):
+    bank.row("10/05", "-2400.00", "DEB AUTOMATICO FATURA CARTAO")
+    bank.row("10/05", "2400.00", "ESTORNO DEB AUTOMATICO FATURA CARTAO")
+    bank.row("12/05", "-2400.00", "PAGTO BOLETO ITAUCARD")
+    card.row("12/05", "-2400.00", "Pagamento recebido")
+    pluggy.sync()
+    assert month() == NOTHING
+
+
+@pytest.mark.parametrize("text", ["Estorno Pix", "PIX DEVOLVIDO"])
+def test_a_bare_reversal_undoes_that_days_pix_and_not_an_older_transfer(pluggy, bank, text):
+    bank.pix("02/05", "-500.00", MARINA)
+    bank.pix("11/05", "-500.00", GARAGE)
+    bank.row("11/05", "500.00", text)
+    pluggy.sync()
+    assert month() == NOTHING
+
+
+def test_a_bare_reversal_does_not_undo_a_payment_that_the_card_kept(pluggy, bank, card):
+    bank.row("02/05", "-500.00", "Pagamento de fatura")
+    card.row("02/05", "-500.00", "Pagamento recebido")
+    bank.pix("11/05", "-500.00", GARAGE)
+    bank.row("11/05", "500.00", "Estorno Pix")
+    pluggy.sync()
+    assert month() == NOTHING
+
+
+def test_a_rejected_pix_so_worded_on_its_debit_lowers_no_income(pluggy, bank):
+    bank.pix("05/05", "-450.00", GARAGE, text="PIX REJEITADO")
+    bank.row("05/05", "450.00", "ESTORNO PIX")
+    pluggy.sync()
+    assert month() == NOTHING
+
+
+def test_a_returned_pix_that_repeats_the_parties_lowers_income(pluggy, bank):
+    got = bank.pix("05/05", "450.00", GARAGE)
+    bank.row("06/05", "-450.00", "Devolução Pix", operationType="ESTORNO", paymentData=got["paymentData"])
+    pluggy.sync()
+    assert month() == NOTHING
+
+
+def test_a_bounced_bill_payment_that_gives_its_reason_is_no_refund(pluggy, bank, card):
+    card.bill("10/05", "2400.00", "03/05")
+    bank.row("10/05", "-2400.00", "DEB AUTOMATICO FATURA CARTAO")
+    bank.row("11/05", "2400.00", "ESTORNO DEBITO SEM SALDO")
+    pluggy.sync()
+    assert month() == NOTHING
+
+
+def test_a_returned_own_transfer_that_gives_its_reason_is_no_refund(pluggy, bank):
+    bank.pix("05/05", "-5000.00", MARINA, text="TED ENVIADA", operationType="TED")
+    bank.row("05/05", "5000.00", "DEVOLUCAO TED CONTA DESTINO INVALIDA")
+    pluggy.sync()
+    assert month() == NOTHING

@@ -299,3 +299,19 @@ def test_a_transfer_to_an_unconnected_account_is_not_paired_elsewhere(pluggy, it
     pluggy.sync()
     resolve_review(OPERATOR, {"id": april["id"], "answer": "spent"})
     assert month() == ("2000.00", "0.00")
+
+
+def test_a_pix_to_the_spouse_for_the_shopping_is_a_transfer(pluggy, bank):
+    bank.pix("09/05", "-800.00", {"name": OTAVIO["name"]}, text="Pix enviado Otávio - compras do mês")
+    pluggy.item(OTAVIO).bank().pix("09/05", "800.00", MARINA)
+    pluggy.sync()
+    assert month() == NOTHING
+
+
+def test_a_business_that_pays_its_owners_card_pays_its_owner(pluggy, card):
+    company = pluggy.item(STUDIO).bank()
+    card.row("20/04", "2000.00", "SUPERMERCADO")
+    company.pix("10/05", "-2000.00", party("Nu Pagamentos S.A.", "18236120000158"), text="Pagamento de fatura")
+    card.row("10/05", "-2000.00", "Pagamento recebido")
+    pluggy.sync()
+    assert (month(), month(space_id="personal")) == (NOTHING, ("0.00", "2000.00"))

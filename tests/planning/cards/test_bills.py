@@ -296,3 +296,15 @@ def test_a_change_that_makes_no_sense_is_refused(pluggy, changes):
 def test_a_bill_that_does_not_exist(pluggy, due):
     with pytest.raises(Refusal, match="NOT_FOUND"):
         get_cards(OPERATOR, {"bill_id": f"{manual_card()}~{due}"})
+
+
+@pytest.mark.parametrize("pending", [True, False])
+def test_a_payment_sent_twice_does_not_pay_the_next_bill(pluggy, bank, card, pending):
+    may, june = card.bill("17/05", "2400.00", "10/05"), card.bill("17/06", "1500.00", "10/06")
+    card.row("20/04", "2400.00", "MERCADO", **on_bill(may))
+    card.row("20/05", "1500.00", "MERCADO", **on_bill(june))
+    bank.row("17/05", "-2400.00", "Pagamento de fatura")
+    card.row("17/05", "-2400.00", "Pagamento recebido", pending=pending)
+    card.row("17/05", "-2400.00", "Pagamento recebido", **on_bill(june))
+    pluggy.sync()
+    assert bills()["17/06"].status == "closed"

@@ -1,6 +1,7 @@
 """Today is 15 June."""
 
 from datetime import date
+from decimal import Decimal
 
 import pytest
 
@@ -150,8 +151,10 @@ class TestEnding:
         assert [plan.status for plan in plans()] == [status]
         assert any(commitments()) == (status == "active")
 
-    @pytest.mark.parametrize("amount", ["-600.00", "-200.00"])
-    @pytest.mark.parametrize("text", ["Estorno Loja do Sofá", "Estorno de compra"])
+    @pytest.mark.parametrize(
+        ("amount", "text"),
+        [("-600.00", "Estorno Loja do Sofá"), ("-200.00", "Estorno Loja do Sofá"), ("-600.00", "Estorno de compra")],
+    )
     def test_whatever_else_was_bought_at_that_shop(self, pluggy, card, sofa, amount, text):
         card.row("12/05", "900.00", "Loja do Sofá")
         card.row("15/05", "40.00", "Loja do Sofá 1/3")
@@ -276,3 +279,35 @@ class TestTypedPlans:
         with pytest.raises(Refusal) as refused:
             self.add(manual_card(), **wrong)
         assert refused.value.issues[0]["path"] in wrong
+
+
+def test_a_bare_partial_refund_does_not_end_another_shops_plan(pluggy, card):
+    card.part("05/05", "100.00", "MAGAZINE LUIZA", 1, 10, bought="05/05", pending=False)
+    card.part("05/06", "100.00", "MAGAZINE LUIZA", 2, 10, bought="05/05")
+    card.row("08/06", "450.00", "LOJAS RENNER")
+    card.row("10/06", "-200.00", "ESTORNO DE COMPRA")
+    pluggy.sync()
+    assert commitments(3) == [0, 10000, 10000]
+
+
+def test_a_posted_part_is_not_moved_by_another_purchases_first_part(pluggy, card):
+    for number, day in enumerate(("10/03", "10/04", "10/05"), 1):  # Itaú: each part's purchaseDate is its own date
+        card.part(day, "120.00", "DROGASIL", number, 3, bought=day, pending=False)
+    for number, day in enumerate(("10/05", "10/06"), 1):
+        card.part(day, "120.00", "DROGASIL", number, 3, bought=day, pending=False)
+    pluggy.sync()
+    assert (month()[0], commitments(3)) == ("240.00", [0, 12000, 0])
+
+
+def test_a_foreign_plan_billed_at_each_months_rate_is_one_plan(pluggy, card):
+    for number, (day, billed) in enumerate((("05/04", "535.10"), ("05/05", "541.80"), ("05/06", "529.40")), 1):
+        card.part(day, "100.00", "AIRBNB", number, 6, bought="05/04", pending=False,
+                  currencyCode="USD", amountInAccountCurrency=Decimal(billed))  # fmt: skip
+    pluggy.sync()
+    assert (len(plans()), commitments(2)) == (1, [0, 52940])
+
+
+def test_a_purchase_date_in_the_description_is_no_instalment(pluggy, card):
+    card.row("04/06", "80.00", "UBER TRIP 02/06", creditCardMetadata={"purchaseDate": "2026-06-02T14:30:00.000Z"})
+    pluggy.sync()
+    assert commitments(3) == [0, 0, 0]

@@ -190,3 +190,14 @@ def test_ten_times_four_hundred(wallet):
 def test_verdicts(wallet, purchase, verdict):
     result = simulate_purchase(OPERATOR, purchase)
     assert (result.verdict, sum(bill.installment_minor for bill in result.bills)) == (verdict, purchase["total_minor"])
+
+
+def test_a_card_that_the_business_pays_is_due_once(pluggy, item):
+    company, card = pluggy.item(party("Prado Design ME", "12ABC34501DE35")).bank(), item.card()
+    for month in (3, 4, 5, 6):
+        card.bill(f"10/0{month}", "500.00", closing=f"03/0{month}")
+        company.row(f"10/0{month}", "-500.00", "Pagamento de fatura")
+        card.row(f"10/0{month}", "-500.00", "Pagamento recebido")
+    card.row("12/06", "500.00", "Mercado", pending=True)
+    pluggy.sync()
+    assert due() == [("10/07", -500_00, "bill")]

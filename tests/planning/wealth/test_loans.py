@@ -205,5 +205,5 @@ def test_payments_are_looked_for_by_exact_amount_and_by_lender_and_not_to_delete
     bank.row("11/06", "-1093.00", "Parcela do carro", LOAN_CATEGORY)
     pluggy.sync()
     by_amount, by_lender = plans_of(lambda: loan(car), "planning_entries")
-    assert ("(magnitude=?)" in by_amount, "(merchant=?" in by_lender) == (True, True)
+    assert ("(magnitude=?" in by_amount, "(merchant=?" in by_lender) == (True, True)
     assert plans_of(lambda: delete_record(OPERATOR, {"type": "loan", "id": car}), "planning_entries") == []
