@@ -21,17 +21,19 @@ class Settlement(NamedTuple):
     owed: int
     words: frozenset[str]
     purchase_id: str
+    is_of_whole_plan: bool = False  # in a foreign currency, whose rate makes `owed` differ from the parts
 
 
 def find_endings(plans: Sequence[Plan], settlements: Iterable[Settlement]) -> None:
     """A settlement ends one plan at most, the oldest that it fits. A person's word outranks it."""
     ordered = sorted(plans, key=lambda plan: (plan.bought, plan.id))
-    by_part = {part.id: [plan] for plan in ordered for part in plan.parts}
+    by_part = {part.id: plan for plan in ordered for part in plan.parts}
     for settlement in sorted(settlements, key=lambda settlement: settlement.day):
-        if settlement.purchase_id:
-            named: Iterable[Plan] = by_part.get(settlement.purchase_id, ())
+        if own := by_part.get(settlement.purchase_id):
+            # The refunds of like purchases all point to one of them.
+            named = [plan for plan in ordered if plan.words == own.words] if own.ending else [own]
         else:
-            named = (plan for plan in ordered if _names(settlement, plan))
+            named = [] if settlement.purchase_id else [plan for plan in ordered if _names(settlement, plan)]
         if ended := next((plan for plan in named if not plan.ending and _ends(settlement, plan)), None):
             ended.ending = "refunded" if settlement.owed < 0 else "paid_early"
     for plan in plans:
@@ -55,7 +57,7 @@ def _ends(settlement: Settlement, plan: Plan) -> bool:
     else:
         gap_to_whole, gap_to_sent = abs(settlement.owed + plan.whole), abs(settlement.owed + plan.whole - left)
         fits = gap_to_whole <= slack_of_whole(plan.last.number, plan.count) or gap_to_sent <= plan.tolerance
-    return fits and settlement.day <= add_months(plan.last.day, 2)
+    return (fits or settlement.is_of_whole_plan) and settlement.day <= add_months(plan.last.day, 2)
 
 
 def _brought_forward(plan: Plan) -> bool:

@@ -93,8 +93,10 @@ def _add(write: Write, data: PlanInput, category: str | None) -> str:
         if number >= first
     ]
     write.create_all([manual_record(row, timezone.now()) for row in rows])
-    keys = [(Edit.key(row.id, Part.WHOLE, "category"), row.id) for row in rows] if category else []
-    write.create_all([Edit(id=key, row_id=row_id, field="category", value=category) for key, row_id in keys])
+    # As edits, which the bank's parts take if they come.
+    said = {"description": data.description} | ({"category": category} if category else {})
+    keys = [(Edit.key(row.id, Part.WHOLE, name), row.id, name) for row in rows for name in said]
+    write.create_all([Edit(id=key, row_id=row_id, field=name, value=said[name]) for key, row_id, name in keys])
     return rows[0].id
 
 

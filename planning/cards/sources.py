@@ -23,11 +23,13 @@ from planning.cards.models import PurchaseTotal
 from planning.cards.plans import PAYING_EARLY, Plan, says_early
 from planning.cards.rejoining import joined
 from planning.entries.ids import entries_named
-from planning.entries.kinds import Kind
+from planning.entries.kinds import Kind, Reason
 from planning.entries.models import Entry
+from planning.entries.rows import EntryRow
 from planning.entries.sources import load_household, load_rows
 from planning.entries.store import entries_with
 from planning.matching.bills import CHARGE_MARK
+from planning.matching.installments import slack_of_whole
 from planning.matching.rows import read_text
 
 _SETTLEMENT_WORDS = (*PAYING_EARLY, "parcela", "estorno", "credito", "cancelamento", "reembolso", "devolucao")
@@ -115,11 +117,32 @@ def _naming(words: str) -> frozenset[str]:
 
 def _settlements(card_id: str, since: date) -> list[Settlement]:
     settlements, entries = [], entries_with(id=notable_ids([card_id], (Kind.REFUND, Kind.SPENDING), since))
-    # A refund names its purchase's row, which is not the entry's id once the bank has sent that row anew.
-    refunded = entries_named({entry.other_id for entry in entries if entry.source_kind == Kind.REFUND} - {""})
+    purchases = _refunded({entry.other_id for entry in entries if entry.source_kind == Kind.REFUND} - {""})
     for entry in entries:
         if not entry.plan_id and CHARGE_MARK not in entry.id:
             is_refund, words = entry.source_kind == Kind.REFUND, _naming(read_text(entry.description).key)
-            owed, purchase = (-entry.magnitude, refunded.get(entry.other_id)) if is_refund else (entry.magnitude, None)
-            settlements.append(Settlement(entry.source_day, owed, words, purchase.id if purchase else ""))
+            settlement = Settlement(entry.source_day, -entry.magnitude if is_refund else entry.magnitude, words, "")
+            purchase = purchases.get(entry.other_id) if is_refund else None
+            if purchase and (purchase.plan_id or purchase.magnitude >= entry.magnitude):
+                settlement = settlement._replace(purchase_id=purchase.id, is_of_whole_plan=_is_whole(entry, purchase))
+            settlements.append(settlement)
     return settlements
+
+
+def _refunded(row_ids: Collection[str]) -> dict[str, EntryRow]:
+    """The entry of each purchase, whose id is not its row's once the bank has sent that anew. A plan's first part
+    stands for a row of its whole."""
+    found = entries_named(row_ids)
+    wholes = {key: entry.other_id for key, entry in found.items() if entry.reason == Reason.WHOLE_OF_PLAN}
+    firsts = entries_named(set(wholes.values()))
+    return found | {key: firsts[plan_id] for key, plan_id in wholes.items() if plan_id in firsts}
+
+
+def _is_whole(refund: EntryRow, part: EntryRow) -> bool:
+    """Of a foreign plan, in its own currency."""
+    if not (refund.original_minor and part.original_minor and part.installment and part.installments):
+        return False
+    gap = abs(refund.original_minor + part.original_minor * part.installments)
+    return refund.original_currency == part.original_currency and gap <= slack_of_whole(
+        part.installment, part.installments
+    )

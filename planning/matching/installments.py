@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
+from operator import attrgetter
 from typing import NamedTuple
 
 from finance.days import add_months, month_number
@@ -54,6 +55,11 @@ class Plan:
 
     def takes(self, part: Part) -> bool:
         return all(other.number != part.number and _close(other.row, part.row, part.total) for other in self.parts)
+
+    def is_continued_by(self, tail: "Plan") -> bool:
+        first = tail.parts[0]
+        before = (part.day for part in self.parts if (part.number + 1, part.total) == (first.number, first.total))
+        return any(day <= first.day <= add_months(day, 2) for day in before) and all(map(self.takes, tail.parts))
 
 
 def slack_of_whole(number: int, total: int) -> int:
@@ -151,12 +157,8 @@ def _rejoined(plans: Iterable[Plan]) -> list[Plan]:
     """A financing's parts that were put off or paid early seem another plan's, which would have no credit."""
     kept: list[Plan] = []
     for tail in sorted(plans, key=lambda plan: (plan.parts[0].number, plan.parts[0].day, plan.id)):
-        first = tail.parts[0]
-        heads = (plan for plan in kept if plan.total == tail.total and plan.parts[-1].number == first.number - 1)
-        for head in heads:
-            if head.takes(first) and head.parts[-1].day <= first.day <= add_months(head.parts[-1].day, 2):
-                head.parts += tail.parts
-                break
+        if head := next((plan for plan in kept if plan.is_continued_by(tail)), None):
+            head.parts = sorted([*head.parts, *tail.parts], key=attrgetter("number"))
         else:
             kept.append(tail)
     return kept
@@ -169,7 +171,7 @@ def _part(row: Row, by_day: Mapping[date, Sequence[Row]]) -> Part:
     stamped = row.purchase_day == row.day and (
         row.pending
         or row.origin == "file"  # a file's row has a purchase date only when that is all the file gives
-        or (min(_numbers_like(row, by_day[row.day])) < number and not _follows_a_month_on(row, number, by_day))
+        or _shares_its_day(row, number, by_day)
     )
     return Part(number, total, add_months(row.day, number - 1) if stamped else row.day, row)
 
@@ -183,10 +185,14 @@ def _numbers_like(row: Row, others: Iterable[Row]) -> set[int]:
     }
 
 
-def _follows_a_month_on(row: Row, number: int, by_day: Mapping[date, Sequence[Row]]) -> bool:
-    """Then it has its own date, and the earlier part on that day is another purchase's."""
+def _shares_its_day(row: Row, number: int, by_day: Mapping[date, Sequence[Row]]) -> bool:
+    """With an earlier part of its plan. If it follows a part of the month before, that one is another purchase's."""
+    beside = _numbers_like(row, by_day[row.day])
+    if min(beside) == number:
+        return False
     days = (add_months(row.day, -1) + timedelta(shift) for shift in range(-MONTHLY_DRIFT, MONTHLY_DRIFT + 1))
-    return any(max(_numbers_like(row, by_day.get(day, ())), default=0) == number - 1 for day in days)
+    follows = any(max(_numbers_like(row, by_day.get(day, ())), default=0) == number - 1 for day in days)
+    return not follows or number + 1 in beside
 
 
 def _close(one: Row, other: Row, total: int) -> bool:

@@ -95,4 +95,4 @@ def _likeness(credit: Row, purchase: Purchase) -> tuple[object, ...]:
     covers = purchase.magnitude * (purchase.parts or 1) >= credit.magnitude
     # A foreign purchase's IOF has its shop's name, and the rate may have made the refund larger than the purchase.
     alike_in_tax = ("iof" in purchase.words.split()) == ("iof" in credit.text.words)
-    return fit, alike_in_tax, covers, same_account, purchase.day, purchase.row_id
+    return same_account and fit[0] > 0, fit, alike_in_tax, covers, same_account, purchase.day, purchase.row_id

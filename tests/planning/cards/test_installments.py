@@ -9,6 +9,7 @@ from household.operations.callers import OPERATOR
 from household.operations.refusals import Refusal
 from planning.cards.installments import get_installments
 from planning.cards.plan_edits import delete_installment_plan, save_installment_plan
+from tests.banks import party
 from tests.planning.cards.reading import commitments, manual_card, on_bill, plans, totals
 from tests.planning.reading import assert_equal_to_a_rebuild, edit, entry, month
 
@@ -311,3 +312,72 @@ def test_a_purchase_date_in_the_description_is_no_instalment(pluggy, card):
     card.row("04/06", "80.00", "UBER TRIP 02/06", creditCardMetadata={"purchaseDate": "2026-06-02T14:30:00.000Z"})
     pluggy.sync()
     assert commitments(3) == [0, 0, 0]
+
+
+def test_stamped_parts_move_though_a_like_purchase_was_cancelled_a_month_before(pluggy, card):
+    card.part("10/03", "120.00", "LOJA", 1, 3, bought="10/03", pending=False)
+    card.row("20/03", "-360.00", "Estorno LOJA")
+    for number in (1, 2, 3):
+        card.part("08/04", "120.00", "LOJA", number, 3, bought="08/04", pending=False)
+    pluggy.sync()
+    assert [month(number)[0] for number in (4, 5, 6)] == ["120.00"] * 3
+
+
+def test_a_financed_bills_slipped_part_stays_in_its_plan_when_the_next_arrives(pluggy, card):
+    card.row("30/01", "-3000.00", "Crédito de parcelamento")
+    for number, day in enumerate(("30/01", "02/03", "30/03"), 1):  # 28 February is a Saturday
+        card.row(day, "560.00", f"Parcelamento de fatura {number}/6")
+    pluggy.sync()
+    assert (month(3)[0], len(plans())) == ("120.00", 1)
+
+
+def test_a_refund_ends_a_plan_whose_whole_was_also_sent(pluggy, card):
+    card.row("10/05", "600.00", "MAGAZINE LUA", pending=True)
+    card.part("10/05", "100.00", "MAGAZINE LUA 1/6", 1, 6, bought="10/05", pending=False)
+    card.row("20/05", "-600.00", "Estorno MAGAZINE LUA")
+    pluggy.sync()
+    assert commitments(3) == [0, 0, 0]
+
+
+def test_a_refund_ends_a_plan_that_was_then_paid_by_pix(pluggy, bank, card):
+    card.part("10/05", "100.00", "MAGAZINE LUA 1/6", 1, 6, bought="10/05", pending=False)
+    bank.pix("12/05", "-600.00", party("MAGAZINE LUA", "11444777000161"))
+    card.row("14/05", "-600.00", "Estorno MAGAZINE LUA")
+    pluggy.sync()
+    assert commitments(3) == [0, 0, 0]
+
+
+def test_a_refund_ends_a_stamped_plan_older_than_90_days(pluggy, card):
+    for number in (1, 2, 3, 4):
+        card.part("10/02", "100.00", "MAGAZINE LUA", number, 10, bought="10/02", pending=False)
+    card.row("02/05", "45.00", "MAGAZINE LUA")
+    card.row("20/05", "-1000.00", "Estorno MAGAZINE LUA")
+    pluggy.sync()
+    assert commitments(3) == [0, 0, 0]
+
+
+def test_two_refunds_end_two_like_plans(pluggy, card):
+    for _ in range(2):
+        card.part("10/05", "100.00", "MAGAZINE LUA 1/6", 1, 6, bought="10/05", pending=False)
+        card.row("20/05", "-600.00", "Estorno MAGAZINE LUA")
+    pluggy.sync()
+    assert commitments(3) == [0, 0, 0]
+
+
+def test_the_refund_of_a_foreign_plan_ends_it(pluggy, card):
+    for number, (day, billed) in enumerate((("05/04", "535.10"), ("05/05", "541.80")), 1):
+        card.part(day, "100.00", "AIRBNB", number, 6, bought="05/04", pending=False,
+                  currencyCode="USD", amountInAccountCurrency=Decimal(billed))  # fmt: skip
+    card.row("20/05", "-600.00", "Estorno AIRBNB", currencyCode="USD", amountInAccountCurrency=Decimal("-3300.00"))
+    pluggy.sync()
+    assert commitments(3) == [0, 0, 0]
+
+
+def test_the_banks_part_takes_the_typed_plans_description(pluggy, card):
+    card.row("01/01", "5.00", "PADARIA")
+    pluggy.sync()
+    typed = {"account_id": card.id, "total_minor": 30000, "installments": 3, "date": "2026-04-09"}
+    save_installment_plan(OPERATOR, typed | {"description": "Sofá"})
+    part = card.part("10/04", "100.00", "MAGAZINE LUA", 1, 3, bought="10/04")
+    pluggy.sync()
+    assert entry(part).description.startswith("Sofá")
