@@ -15,7 +15,7 @@ from pydantic_core import to_json
 
 from finance.days import month_number
 from household.fields import among
-from planning.cards.lines import NEVER_BILLED
+from planning.cards.lines import NEVER_BILLED, PAYMENT_KINDS
 from planning.cards.models import NotableEntry
 from planning.cards.moves import Basis, Move, Moves, moves_by
 from planning.entries.kinds import Kind
@@ -30,8 +30,9 @@ Table = TypeVar("Table", bound=Model)
 ENTRIES = Entry._meta.db_table
 _NAMED = r"%\((\w+)\)s"
 _OFF_BILLS = ", ".join(f"'{kind}'" for kind in (*NEVER_BILLED, Kind.BILL_PAYMENT))
+_PAYS = "e.source_kind IN ({}) AND NOT e.debit".format(", ".join(f"'{kind}'" for kind in PAYMENT_KINDS))
 # Of a card's rows, those that never move.
-_FIXED = f"(e.source_kind IN ({_OFF_BILLS}) OR e.kind = '{Kind.DELETED}')"
+_FIXED = f"(e.source_kind IN ({_OFF_BILLS}) OR ({_PAYS}) OR e.kind = '{Kind.DELETED}')"
 _MOVES = {
     "sqlite": "SELECT value ->> 0 AS card, value ->> 1 AS key, value ->> 2 AS day, value ->> 3 AS unsent "
     "FROM json_each({})",

@@ -12,7 +12,7 @@ from finance.rollups import month_sums, row_sums
 from finance.stretches import stretches
 from planning.cards.basis import ENTRIES, Redating
 from planning.cards.card_entries import notable_ids
-from planning.cards.lines import NEVER_BILLED
+from planning.cards.lines import NEVER_BILLED, PAYMENT_KINDS
 from planning.cards.models import BillTotal, MonthlyPartTotal, PurchaseTotal
 from planning.cards.moves import Basis, Moves, moves_by
 from planning.entries.ids import entries_of_events
@@ -53,13 +53,14 @@ def change_by(
 
 def _payment_ids(moves: Moves) -> list[str]:
     """A card's payments keep their day, whatever people made of them."""
-    wallet = moves.wallet
-    payments = entries_with(id=notable_ids(wallet.cards, (Kind.BILL_PAYMENT,), moves.first))
-    edited = [one.entry for one in wallet.rows.edited.values() if one.entry.source_kind == Kind.BILL_PAYMENT]
+    wallet, kinds = moves.wallet, (Kind.BILL_PAYMENT, *PAYMENT_KINDS)
+    payments = entries_with(id=notable_ids(wallet.cards, kinds, moves.first))
+    edited = [one.entry for one in wallet.rows.edited.values() if one.entry.source_kind in kinds]
     return [
         entry.id
         for entry in {*payments, *entries_of_events(edited)}
         if moves.first <= entry.day <= moves.last and entry.kind not in UNLISTED_KINDS
+        if entry.source_kind == Kind.BILL_PAYMENT or not entry.debit
     ]
 
 

@@ -76,7 +76,7 @@ def _on_card(wallet: Wallet, card: Card, notable: Sequence[EntryRow]) -> Iterato
     debits = entries_named({entry.other_id for entry, _ in credits if entry.other_id})
     for entry, line in credits:
         paid_from = debits[entry.other_id].account_id if entry.other_id in debits else ""
-        yield Payment(line.day, -line.owed, "card", entry.id, entry.description, paid_from)
+        yield Payment(line.day, -line.owed, "card", entry.id, entry.description, paid_from, line.pending)
 
 
 def _at_banks(wallet: Wallet, card: Card, unpaid: list[Statement]) -> list[Payment]:

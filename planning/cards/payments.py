@@ -17,6 +17,7 @@ class Payment(NamedTuple):
     entry_id: str = ""
     wording: str = ""
     paid_from: str = ""  # the account, where its debit is known
+    pending: bool = False
 
 
 def once_each(on_card: Iterable[Payment]) -> list[Payment]:
@@ -53,6 +54,12 @@ def _echoes(one: Payment, other: Payment) -> bool:
     return one.wording != other.wording and _could_be_one(one, other)
 
 
+def _repeats(one: Payment, whole: Payment, next_total: int | None) -> bool:
+    """The payment of a whole bill, even in the same words: nobody pays one twice in a day."""
+    is_second = one.day == whole.day and one.amount != next_total
+    return one.amount == whole.amount and _could_be_one(one, whole) and (one.pending != whole.pending or is_second)
+
+
 def _could_be_one(one: Payment, other: Payment) -> bool:
     both_debited = one.paid_from and other.paid_from
     return _apart(one, other) <= ECHO_DAYS and not both_debited
@@ -68,8 +75,7 @@ def take_payments(
     late = [p for p in pool if next_closing <= p.day < next_closing + _REACH and p.amount != next_total]
     if exact := next((p for p in taken + (in_time or late) if p.amount == total), None):
         taken += [] if exact in taken else [exact]
-        # Nobody pays a whole bill twice, so here even the same words are an echo.
-        echoes = [p for p in pool if p != exact and p.amount == total and _could_be_one(p, exact)]
+        echoes = [payment for payment in pool if payment != exact and _repeats(payment, exact, next_total)]
         taken, pool[:] = [p for p in taken if p not in echoes], [p for p in pool if p not in echoes]
     else:
         ahead = sum(payment.amount for payment in taken)

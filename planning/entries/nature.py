@@ -30,7 +30,7 @@ def nature_of(row: Row, pair: Link | None, household: Household) -> Nature:
     if row.debit and not pair and signs <= _PLAIN_SIGNS and not row.document and row.origin != CHARGE_ORIGIN:
         return _PLAIN_SPENDING
     if pair and (reason := Reason(pair.reason)) in _PAIRED:
-        is_for_the_owner = reason is Reason.PAYS_CARD and _leaves_the_business(row, pair, household)
+        is_for_the_owner = reason is Reason.PAYS_CARD and pair.details and _leaves_the_business(row, pair, household)
         return Kind.WITHDRAWAL if is_for_the_owner else _PAIRED[reason], reason
     if pair and pair.reason == Reason.CONFIRMED_TRANSFER:
         return _between_accounts(row, pair, household)
@@ -119,8 +119,8 @@ def _leaves_the_business(row: Row, pair: Link | None, household: Household) -> b
         other_in_business = pair.details["in_business"]
     else:
         member = member_in(row, household)
-        other_in_business = member.in_business if member else row.account.in_business
-    from_business, to_business = (row.account.in_business, other_in_business)[:: 1 if row.debit else -1]
+        other_in_business = member.in_business if member else row.in_business
+    from_business, to_business = (row.in_business, other_in_business)[:: 1 if row.debit else -1]
     return bool(from_business and not to_business)
 
 

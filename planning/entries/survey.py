@@ -84,7 +84,8 @@ def _gather(state: ViewState) -> Household:
     spaces = {space.id: space for space in Space.objects.all()}
     cards: dict[str, dict[str, CardFacts]] = defaultdict(dict)
     for card in CardSetting.objects.order_by("revision", "id").exclude(person=None, space=None):
-        cards[family[card.account_id]][card.number] = CardFacts(card.person_id, card.space_id)
+        in_business = card.space_id is not None and spaces[card.space_id].type == SpaceType.BUSINESS
+        cards[family[card.account_id]][card.number] = CardFacts(card.person_id, card.space_id, in_business)
     by_id, facts = {account.id: account for account in accounts}, {}
     for account in accounts:
         first = by_id[family[account.id]]

@@ -47,7 +47,7 @@ def match_amounts(
         for link in both_ways(Topic.PAIR, reason, pairs):
             if link.row_id in by_id and link.row_id not in settled:  # the other side may be a bill, or a payment made
                 other = by_id.get(link.other_id)
-                links.append(link._replace(details={"in_business": other.account.in_business} if other else None))
+                links.append(link._replace(details={"in_business": other.in_business} if other else None))
         if pairs:
             settled.update(*pairs)
             free = [row for row in free if row.id not in settled]
@@ -57,11 +57,17 @@ def match_amounts(
     settle(_confirmed_transfers(confirmed, cancelled), Reason.CONFIRMED_TRANSFER)
     settle(card_bills.cancellations(free), Reason.DEBT_CLOSED)
     shown, echoes = card_bills.payments_shown(free)
-    unlikely = _unlikely_payments(shown, free, household, verdicts)
+    bounced = _bounced([*shown, *echoes], free, household, verdicts)
+    unlikely = reversals.unknown_to_cards([by_id[debit] for debit in bounced], free)
+    unlikely |= _moved_to_pay(shown, free, household, verdicts)
     paid = settle(card_bills.payments(shown, free, household, unlikely), Reason.PAYS_CARD)
     # An echo must neither swallow an unrelated debit nor push its payment onto one.
     paid += settle(card_bills.payments(echoes, free, household, unlikely, echoed=True), Reason.PAYS_CARD)
-    settle(reversals.of_payments(free, [by_id[debit] for _, debit in paid], household), Reason.REVERSED)
+    failed = [by_id[debit] for _, debit in paid if debit in bounced]
+    undone = {debit for _, debit in settle(reversals.of_payments(free, failed, household), Reason.REVERSED)}
+    # A payment that came back took no money out of a business.
+    in_vain = {row_id for pair in paid if pair[1] in undone for row_id in pair}
+    links[:] = (o._replace(details=None) if o.row_id in in_vain and o.topic == Topic.PAIR else o for o in links)
     settle(
         card_bills.payments_of_totals(free, bills, [by_id[credit] for credit, _ in paid], household), Reason.PAYS_BILL
     )
@@ -80,18 +86,27 @@ def match_amounts(
     return Matched(links, [charge for charge in charges if charge.magnitude in magnitudes])
 
 
-def _unlikely_payments(
-    credits: Sequence[Row], rows: Sequence[Row], household: Household, verdicts: Verdicts
-) -> set[str]:
-    """Debits that bounced, or that only took the money to the paying account, and may say what it is for."""
-    amounts = {credit.magnitude for credit in credits}
-    by_id = {row.id: row for row in (rows if credits else ()) if row.magnitude in amounts}
-    equal = list(by_id.values())
-    return {debit for _, debit in pair_off(reversals.of_payments(equal, (), household), verdicts)} | {
+def _bounced(credits: Sequence[Row], rows: Sequence[Row], household: Household, verdicts: Verdicts) -> set[str]:
+    """Of the debits that could have made those payments, the ones that the bank gave back."""
+    payers = {debit for _, _, debit in card_bills.payments(credits, rows, household, unlikely=set())}
+    equal = _equal_to(credits, rows)
+    others, paid = [row for row in equal if row.id not in payers], [row for row in equal if row.id in payers]
+    return {debit for _, debit in pair_off(reversals.of_payments(others, paid, household), verdicts)}
+
+
+def _moved_to_pay(credits: Sequence[Row], rows: Sequence[Row], household: Household, verdicts: Verdicts) -> set[str]:
+    """Debits that only took the money to the paying account, and may say what it is for."""
+    by_id = {row.id: row for row in _equal_to(credits, rows)}
+    return {
         debit
-        for debit, credit in pair_off(transfers.transfers(equal, household), verdicts)
+        for debit, credit in pair_off(transfers.transfers(list(by_id.values()), household), verdicts)
         if transfers.has_proof(by_id[credit], household) or not card_bills.labelled_as_payment(by_id[debit], household)
     }
+
+
+def _equal_to(credits: Sequence[Row], rows: Sequence[Row]) -> list[Row]:
+    amounts = {credit.magnitude for credit in credits}
+    return [row for row in rows if row.magnitude in amounts] if amounts else []
 
 
 def _confirmed_transfers(pairs: Iterable[list[Row]], cancelled: Set[str]) -> Iterable[Edge]:

@@ -14,6 +14,7 @@ class CardFacts:
 
     person_id: str | None
     space_id: str | None
+    in_business: bool = False  # by that space
 
 
 @dataclass(frozen=True, slots=True)

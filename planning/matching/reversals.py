@@ -15,13 +15,20 @@ _UNDOES = GOES_BACK | {Sign.REJECTED}
 
 
 def of_payments(rows: Sequence[Row], paid: Sequence[Row], household: Household) -> Iterator[Edge]:
-    """Of cards' bills. `paid` are the debits that a card shows as its payments."""
+    """Of cards' bills. `paid` are debits that are taken for a card's payments, whatever their words."""
     return (edge for purpose, edge in _reversals(rows, paid, household) if purpose is Sign.BILL_PAYMENT)
 
 
 def of_the_rest(rows: Sequence[Row], household: Household) -> Iterator[Edge]:
     """Withdrawals, and transfers that reached no other account."""
     return (edge for _, edge in _reversals(rows, (), household))
+
+
+def unknown_to_cards(bounced: Sequence[Row], rows: Sequence[Row]) -> set[str]:
+    """Those of which no card shows the reversal. A payment that a card kept was then made by another debit."""
+    on_cards = (row for row in (rows if bounced else ()) if row.account.is_card and row.debit)
+    taken_back = SameAmount(row for row in on_cards if Sign.RETURN in row.signs)
+    return {debit.id for debit in bounced if not taken_back.near(debit, REVERSAL_DAYS)}
 
 
 def _reversals(rows: Sequence[Row], paid: Sequence[Row], household: Household) -> Iterator[tuple[Sign, Edge]]:
@@ -34,11 +41,14 @@ def _reversals(rows: Sequence[Row], paid: Sequence[Row], household: Household) -
             for debit in debits.near(credit, REVERSAL_DAYS)
             if debit.day <= credit.day and debit.account.family == credit.account.family
         ]
+        if Sign.PIX in credit.signs:
+            earlier = [(debit, purpose) for debit, purpose in earlier if Sign.PIX in debit.signs] or earlier
         last_spent = max((debit.day for debit, purpose in earlier if not purpose), default=None)
         for debit, purpose in earlier:
             is_latest = last_spent is None or last_spent <= debit.day
             if purpose and (purpose in credit.signs or (is_latest and _names_nothing_else(credit, debit))):
-                yield purpose, ((debit.id in known, debit.days_from(credit)), credit.id, debit.id)
+                rank = debit.id in known, purpose not in credit.signs & debit.signs, debit.days_from(credit)
+                yield purpose, (rank, credit.id, debit.id)
 
 
 def _purpose(debit: Row, paid: Set[str], household: Household) -> Sign | None:

@@ -155,6 +155,12 @@ class Row:
         card = account.cards.get(self.card.get("card_number", "")) if account.cards else None
         return (card and card.person_id) or account.person_id, (card and card.space_id) or account.space_id
 
+    @property
+    def in_business(self) -> bool:
+        """Whether that space is a business's."""
+        card = self.account.cards.get(self.card.get("card_number", ""))
+        return card.in_business if card and card.space_id else self.account.in_business
+
     def texts(self) -> tuple[str, ...]:
         """Its description and the other side's names, folded."""
         if self._texts is None:

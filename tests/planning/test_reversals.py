@@ -12,6 +12,7 @@ from tests.planning.accounts.by_hand import opened
 from tests.planning.reading import NOTHING, assert_equal_to_a_rebuild, edit, entry, month
 
 GARAGE, SHOP = party("Oficina do Lauro"), party("Loja Aurora", "11444777000161")
+ISSUER, STUDIO = party("Nu Pagamentos S.A.", "18236120000158"), party("Prado Design ME", "12ABC34501DE35")
 FUNDING = "Valor adicionado na conta por cartão de crédito"
 
 
@@ -149,3 +150,67 @@ def test_a_returned_own_transfer_that_gives_its_reason_is_no_refund(pluggy, bank
     bank.row("05/05", "5000.00", "DEVOLUCAO TED CONTA DESTINO INVALIDA")
     pluggy.sync()
     assert month() == NOTHING
+
+
+def test_a_bill_paid_by_a_pix_that_failed_and_was_sent_again_is_no_spending(pluggy, bank, card):
+    bank.pix("10/05", "-2400.00", ISSUER)
+    bank.row("10/05", "2400.00", "Estorno Pix")
+    bank.pix("10/05", "-2400.00", ISSUER)
+    card.row("10/05", "-2400.00", "Pagamento recebido")
+    pluggy.sync()
+    assert month() == NOTHING
+
+
+@pytest.mark.parametrize("again", ["10/05", "11/05"])
+def test_a_bill_paid_by_a_boleto_that_failed_and_was_paid_again_is_no_spending(pluggy, bank, card, again):
+    bank.row("10/05", "-2400.00", "PAGTO BOLETO ITAUCARD")
+    bank.row("10/05", "2400.00", "ESTORNO PAGTO BOLETO")
+    bank.row(again, "-2400.00", "PAGTO BOLETO ITAUCARD")
+    card.row("10/05", "-2400.00", "Pagamento recebido")
+    pluggy.sync()
+    assert month() == NOTHING
+
+
+@pytest.mark.parametrize("between", ["ted", "withdrawal", "bill"])
+def test_a_returned_pix_undoes_the_pix_and_not_a_later_debit_by_other_means(pluggy, bank, card, between):
+    bank.pix("04/05", "-200.00", GARAGE)
+    if between == "ted":
+        bank.pix("06/05", "-200.00", MARINA, text="TED ENVIADA", operationType="TED")
+    elif between == "withdrawal":
+        bank.row("06/05", "-200.00", "SAQUE 24H")
+    else:
+        bank.row("06/05", "-200.00", "DEB AUTOMATICO FATURA CARTAO")
+        card.row("06/05", "-200.00", "Pagamento recebido")
+    bank.row("08/05", "200.00", "PIX DEVOLVIDO", operationType="PIX")
+    pluggy.sync()
+    opened("Carteira", "cash", opened_on="2026-05-01")
+    assert month() == NOTHING
+
+
+def test_a_businesss_bounced_payment_of_its_owners_card_is_no_income(pluggy, card):
+    company = pluggy.item(STUDIO).bank()
+    company.row("10/05", "-2000.00", "DEB AUTOMATICO FATURA CARTAO")
+    card.row("10/05", "-2000.00", "Pagamento recebido")
+    company.row("11/05", "2000.00", "ESTORNO DEB AUTOMATICO FATURA CARTAO")
+    card.row("11/05", "2000.00", "Estorno de pagamento")
+    pluggy.sync()
+    assert month(space_id="personal") == NOTHING
+
+
+def test_a_failed_boleto_whose_bill_was_then_paid_by_pix_from_another_bank(pluggy, bank, card):
+    bank.row("10/05", "-2400.00", "PAGTO BOLETO ITAUCARD")
+    bank.row("11/05", "2400.00", "ESTORNO PAGTO BOLETO")
+    pluggy.item().bank().pix("12/05", "-2400.00", ISSUER)
+    card.row("10/05", "-2400.00", "Pagamento recebido")
+    pluggy.sync()
+    assert month() == NOTHING
+
+
+def test_a_reversal_that_names_the_bill_leaves_an_equal_boleto_alone(pluggy, bank, card):
+    bank.row("10/05", "-700.00", "DEB AUTOMATICO FATURA CARTAO")
+    card.row("10/05", "-700.00", "Pagamento recebido")
+    bank.row("11/05", "-700.00", "PAGTO BOLETO CONDOMINIO")
+    bank.row("11/05", "700.00", "ESTORNO DEB AUTOMATICO FATURA CARTAO")
+    card.row("11/05", "700.00", "Estorno de pagamento")
+    pluggy.sync()
+    assert month() == ("700.00", "0.00")

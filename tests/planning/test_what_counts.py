@@ -6,6 +6,7 @@ import pytest
 
 from household.operations.callers import OPERATOR
 from household.people import save_person
+from planning.accounts.settings import save_account
 from planning.reports.overview import get_overview
 from planning.review.resolution import resolve_review
 from planning.spaces.models import Space
@@ -315,3 +316,14 @@ def test_a_business_that_pays_its_owners_card_pays_its_owner(pluggy, card):
     card.row("10/05", "-2000.00", "Pagamento recebido")
     pluggy.sync()
     assert (month(), month(space_id="personal")) == (NOTHING, ("0.00", "2000.00"))
+
+
+def test_a_business_that_pays_a_card_set_to_its_space_pays_no_income(pluggy, card):
+    company, ending = pluggy.item(STUDIO).bank(), {"creditCardMetadata": {"cardNumber": "1234"}}
+    card.row("02/05", "2000.00", "FORNECEDOR", **ending)
+    company.row("10/05", "-2000.00", "Pagamento de fatura")
+    card.row("10/05", "-2000.00", "Pagamento recebido", **ending)
+    pluggy.sync()
+    business = Space.objects.get(type="business").id
+    save_account(OPERATOR, {"id": card.id, "card": {"number": "1234", "space_id": business}})
+    assert (month(space_id=business), month(space_id="personal")) == (("2000.00", "0.00"), NOTHING)

@@ -12,9 +12,9 @@ from planning.cards.listing import get_cards
 from planning.cards.outlook import outlook
 from planning.cards.terms import save_card
 from planning.entries.splits import split_transaction
-from tests.banks import on
+from tests.banks import on, party
 from tests.planning.cards.reading import bills, full, gaps, manual_card, on_bill, statuses, totals
-from tests.planning.reading import edit
+from tests.planning.reading import edit, month
 
 
 def closed(card, due, total, rows=None, **fields):
@@ -308,3 +308,37 @@ def test_a_payment_sent_twice_does_not_pay_the_next_bill(pluggy, bank, card, pen
     card.row("17/05", "-2400.00", "Pagamento recebido", **on_bill(june))
     pluggy.sync()
     assert bills()["17/06"].status == "closed"
+
+
+def test_a_businesss_payment_of_its_owners_card_stays_in_its_month_by_bill(pluggy, card):
+    company = pluggy.item(party("Prado Design ME", "12ABC34501DE35")).bank()
+    may, june = card.bill("10/05", "2000.00", "03/05"), card.bill("10/06", "500.00", "03/06")
+    card.row("20/04", "2000.00", "MERCADO", **on_bill(may))
+    card.row("20/05", "500.00", "MERCADO", **on_bill(june))
+    company.row("10/05", "-2000.00", "Pagamento de fatura")
+    card.row("10/05", "-2000.00", "Pagamento recebido", **on_bill(june))
+    pluggy.sync()
+    assert [month(number, space_id="personal", basis="bill")[1] for number in (5, 6)] == ["2000.00", "0.00"]
+
+
+@pytest.mark.parametrize("days", [("02/06", "04/06"), ("10/05", "11/05")], ids=["caught_up", "paid_ahead"])
+def test_two_equal_bills_paid_together_are_both_paid(pluggy, card, days):
+    may, june = card.bill("10/05", "500.00", "03/05"), card.bill("10/06", "500.00", "03/06")
+    card.part("20/04", "500.00", "LOJA", 1, 2, "20/04", may)
+    card.part("20/05", "500.00", "LOJA", 2, 2, "20/04", june)
+    for day in days:
+        card.row(day, "-500.00", "Pagamento recebido")
+    pluggy.sync()
+    assert statuses()["10/06"] == "paid"
+
+
+def test_a_bill_paid_twice_as_the_next_bill_confirms_is_explained(pluggy, bank, card):
+    listed = [{"paymentDate": on(day), "amount": Decimal("800.00")} for day in ("08/05", "10/05")]
+    may, june = card.bill("10/05", "800.00", "03/05"), card.bill("10/06", "700.00", "03/06", payments=listed)
+    card.row("20/04", "800.00", "MERCADO", **on_bill(may))
+    card.row("20/05", "1500.00", "MERCADO", **on_bill(june))
+    card.row("08/05", "-800.00", "Pagamento recebido", **on_bill(june))  # from an account that is not connected
+    bank.row("10/05", "-800.00", "DEB AUTOMATICO FATURA CARTAO")
+    card.row("10/05", "-800.00", "Pagamento recebido", **on_bill(june))
+    pluggy.sync()
+    assert "extra_rows" not in gaps("10/06")
