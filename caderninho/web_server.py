@@ -22,6 +22,9 @@ from planning.forecast.warmth import keep_warm
 
 THREADS = 8
 QUIET_SECONDS = 0.5
+WARMING_SECONDS = 5  # of quiet, since a request that comes meanwhile has to share the interpreter
+# Longer than clients and proxies keep theirs: a call sent just as the server closes is lost, and a POST is not retried.
+KEEP_ALIVE_SECONDS = 120
 TIDY_SECONDS = 60  # with no request: the day turns, and the cluster imports
 
 logger = logging.getLogger(__name__)
@@ -58,6 +61,7 @@ class WebServer(BaseApplication):  # type: ignore[misc]
             "worker_class": "gthread",
             "workers": 1,
             "threads": THREADS,
+            "keepalive": KEEP_ALIVE_SECONDS,
             "graceful_timeout": int(settings.DRAIN_SECONDS) + 5,  # the supervisor's deadline comes first
             "control_socket_disable": True,
             "logger_class": _RootLogger,
@@ -85,8 +89,10 @@ class WebServer(BaseApplication):  # type: ignore[misc]
             self._has_served.clear()
             time.sleep(QUIET_SECONDS)
             if self.is_idle and not self._has_served.is_set():
-                self._warm_up()
                 web_memory.return_free_memory()
+                if not self._has_served.wait(WARMING_SECONDS) and self.is_idle:
+                    self._warm_up()
+                    web_memory.return_free_memory()
 
     def _warm_up(self) -> None:
         self._connections.lend()

@@ -2,6 +2,9 @@
 
 import gzip
 import re
+import time
+from contextlib import closing
+from http.client import HTTPConnection
 from http.cookies import SimpleCookie
 from urllib.parse import urlencode
 
@@ -34,6 +37,16 @@ def test_on_loopback_the_origin_is_the_port_served(installation):
     for cookie in log_in(installation, {"Origin": installation.url}):
         assert (cookie["httponly"], cookie["samesite"], cookie["secure"]) == (True, "Lax", "")
     assert installation.request("GET", reverse("login"), headers={"Host": "other.example"}).status == 400
+
+
+def test_a_client_that_pauses_between_calls_keeps_its_connection(installation):
+    installation.serve()
+    with closing(HTTPConnection("127.0.0.1", installation.port, timeout=10)) as connection:
+        for pause in (0, 3.5):  # by default, Gunicorn closes it within 3 s
+            time.sleep(pause)
+            connection.request("GET", "/health")
+            with connection.getresponse() as reply:
+                assert (reply.status, bool(reply.read())) == (200, True)
 
 
 def test_behind_a_tls_proxy(installation):
