@@ -88,6 +88,10 @@ class Exceptional(Fault):
         with suppress(Bug, Refusal):
             super().run(work)
 
+    def can_strike(self, sql):
+        """A commit can only fail with a database's error, as in `Full`. Django rolls back after no other."""
+        return sql != "COMMIT"
+
     def strike(self, first):
         if first:
             raise Bug
