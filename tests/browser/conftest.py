@@ -10,6 +10,13 @@ from playwright.sync_api import sync_playwright
 
 NAMES = ("chromium", "chromium-browser", "google-chrome")
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+# Playwright can click before a page's deferred scripts have run, and a dialog's link then opens as a page.
+NO_CLICKS_UNTIL_LOADED = """{
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync("body { pointer-events: none }");
+    document.adoptedStyleSheets = [sheet];
+    addEventListener("DOMContentLoaded", () => sheet.replaceSync(""));
+}"""
 
 
 @pytest.fixture(scope="package")
@@ -36,6 +43,7 @@ def visitor(browser, live_server, transactional_db, console_errors):
     """A page with nobody logged in. Addresses are relative: `visitor.goto("/entrar/")`."""
     context = browser.new_context(base_url=live_server.url, locale="pt-BR", reduced_motion="reduce")
     context.set_default_timeout(15_000)
+    context.add_init_script(NO_CLICKS_UNTIL_LOADED)
     context.route(lambda url: urlsplit(url).hostname not in ("localhost", "127.0.0.1"), lambda route: route.abort())
     context.on("console", lambda message: message.type == "error" and console_errors.append(message.text))
     context.on("weberror", lambda thrown: console_errors.append(str(thrown.error)))
