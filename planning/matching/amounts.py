@@ -57,9 +57,10 @@ def match_amounts(
     settle(_confirmed_transfers(confirmed, cancelled), Reason.CONFIRMED_TRANSFER)
     settle(card_bills.cancellations(free), Reason.DEBT_CLOSED)
     shown, echoes = card_bills.payments_shown(free)
-    bounced = _bounced([*shown, *echoes], free, household, verdicts)
-    unlikely = reversals.unknown_to_cards([by_id[debit] for debit in bounced], free)
-    unlikely |= _moved_to_pay(shown, free, household, verdicts)
+    equal = _equal_to(shown, free)  # an echo has its payment's amount
+    bounced = _bounced([*shown, *echoes], equal, household, verdicts)
+    unlikely = reversals.unknown_to_cards([by_id[debit] for debit in bounced], equal)
+    unlikely |= _moved_to_pay(equal, household, verdicts)
     paid = settle(card_bills.payments(shown, free, household, unlikely), Reason.PAYS_CARD)
     # An echo must neither swallow an unrelated debit nor push its payment onto one.
     paid += settle(card_bills.payments(echoes, free, household, unlikely, echoed=True), Reason.PAYS_CARD)
@@ -89,17 +90,16 @@ def match_amounts(
 def _bounced(credits: Sequence[Row], rows: Sequence[Row], household: Household, verdicts: Verdicts) -> set[str]:
     """Of the debits that could have made those payments, the ones that the bank gave back."""
     payers = {debit for _, _, debit in card_bills.payments(credits, rows, household, unlikely=set())}
-    equal = _equal_to(credits, rows)
-    others, paid = [row for row in equal if row.id not in payers], [row for row in equal if row.id in payers]
+    others, paid = [row for row in rows if row.id not in payers], [row for row in rows if row.id in payers]
     return {debit for _, debit in pair_off(reversals.of_payments(others, paid, household), verdicts)}
 
 
-def _moved_to_pay(credits: Sequence[Row], rows: Sequence[Row], household: Household, verdicts: Verdicts) -> set[str]:
+def _moved_to_pay(rows: Sequence[Row], household: Household, verdicts: Verdicts) -> set[str]:
     """Debits that only took the money to the paying account, and may say what it is for."""
-    by_id = {row.id: row for row in _equal_to(credits, rows)}
+    by_id = {row.id: row for row in rows}
     return {
         debit
-        for debit, credit in pair_off(transfers.transfers(list(by_id.values()), household), verdicts)
+        for debit, credit in pair_off(transfers.transfers(rows, household), verdicts)
         if transfers.has_proof(by_id[credit], household) or not card_bills.labelled_as_payment(by_id[debit], household)
     }
 
